@@ -21,6 +21,7 @@ from deskhand.conversations.entries import (
     PhoneCallStatus,
     ProofMethod,
     Resolution,
+    Score,
     Trigger,
     VerificationStatus,
 )
@@ -116,6 +117,12 @@ class Interruption(_Positioned):
     message_seq: int | None
 
 
+class Rating(_Positioned):
+    kind: Literal["rating"]
+    score: Score
+    comment: str
+
+
 Entry = Annotated[
     Message
     | ToolCall
@@ -127,7 +134,8 @@ Entry = Annotated[
     | Settlement
     | Verification
     | PhoneCall
-    | Interruption,
+    | Interruption
+    | Rating,
     Field(discriminator="kind"),
 ]
 _ENTRY: TypeAdapter[Entry] = TypeAdapter(Entry)

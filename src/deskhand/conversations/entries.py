@@ -24,6 +24,7 @@ PhoneCallStatus = Literal["started", "connected", "transferring", "ended"]
 VerificationStatus = Literal["offered", "sent", "expired", "proven"]
 ProofMethod = Literal["email_code", "shared_contact"]
 ContactButton = Literal["show", "remove"]
+Score = Literal["good", "bad"]
 
 
 @dataclass(frozen=True)
@@ -265,6 +266,15 @@ class Interruption:
     kind: Literal["interruption"] = "interruption"
 
 
+@dataclass(frozen=True)
+class Rating:
+    """What the customer thought of the conversation. A later one replaces it."""
+
+    score: Score
+    comment: str = ""
+    kind: Literal["rating"] = "rating"
+
+
 EntryBody = (
     Message
     | ToolCall
@@ -277,6 +287,7 @@ EntryBody = (
     | Verification
     | PhoneCall
     | Interruption
+    | Rating
 )
 _JSON: TypeAdapter[EntryBody] = TypeAdapter(Annotated[EntryBody, Field(discriminator="kind")])
 parse_body, dump_body = _JSON.validate_json, _JSON.dump_json
