@@ -20,7 +20,7 @@ _OPEN_TO = {
     r"|staff|contacts)(?!.*/export).*|PATCH /conversations/\{id\}"
     r"|POST /(conversations/\{id\}/(messages|notes)|approvals/\{id\}|actions/\{id\})",
     "backend": r"GET /(conversations|approvals).*"
-    r"|POST /(conversations|conversations/\{id\}/(messages|updates)|approvals/\{id\})",
+    r"|POST /(conversations|conversations/\{id\}/(messages|updates|rating)|approvals/\{id\})",
 }
 _BODIES = {
     "approvals": {"decision": "approve"},

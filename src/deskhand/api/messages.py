@@ -47,6 +47,7 @@ from deskhand.conversations.messages import (
     post_update,
     validated_message,
 )
+from deskhand.conversations.ratings import NewRating, post_rating
 from deskhand.services import Services
 
 router = APIRouter(prefix="/conversations/{id}", tags=["Conversations"])
@@ -166,6 +167,17 @@ async def create_update(actor: Backend, app: App, id: UUID, body: Body) -> Store
     update = validated(NewUpdate, body)
     app.admission.admit(actor.account_id)
     return Stored(await app.db.write(post_update, conversation.id, update, actor.name))
+
+
+@router.post("/rating", status_code=201, openapi_extra=request_body(NewRating))
+async def create_rating(actor: Backend, app: App, id: UUID, body: Body) -> Entry:
+    """Record what the customer thought of the conversation, which may be closed.
+
+    The latest rating counts. A repeat of it stores nothing, and no rating starts a turn.
+    """
+    conversation = await app.db.read(store.find, actor, id)
+    entry = await app.db.write(post_rating, conversation.id, validated(NewRating, body))
+    return to_view(entry, app.public_url)
 
 
 @router.get("/entries")

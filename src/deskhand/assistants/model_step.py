@@ -28,7 +28,15 @@ from deskhand.base.errors import UpstreamError
 from deskhand.base.write_probe import write_when_possible
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import ContextNote, Message, ModelStep, Note, ToolCall, Update
+from deskhand.conversations.entries import (
+    ContextNote,
+    Message,
+    ModelStep,
+    Note,
+    ToolCall,
+    Update,
+    is_aside,
+)
 from deskhand.conversations.feed import HEARTBEAT_SECONDS, ReplyDraft
 from deskhand.conversations.usage import record_usage
 from deskhand.language.tags import language_in_force
@@ -263,7 +271,7 @@ def _can_commit(
         return True
     return all(
         isinstance(body := entry.body, Note | Update)
-        or (isinstance(body, Message) and body.interim)
+        or is_aside(body)
         or (despite_messages and isinstance(body, Message) and body.author == "customer")
         for entry in log.read_all(conn, conversation.id, saw)
     )

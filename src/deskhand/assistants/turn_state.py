@@ -24,6 +24,7 @@ from deskhand.conversations.entries import (
     ToolCall,
     ToolResult,
     Verification,
+    is_aside,
 )
 from deskhand.conversations.unanswered import asks_for_person
 from deskhand.language.withdrawal import may_be_withdrawal
@@ -266,6 +267,4 @@ def load_state(
     start = log.start_of_recent(conversation)
     known = earlier.entries_after(start) if earlier else []
     recent = log.read_recent(conn, conversation, earlier.conversation.last_seq if earlier else 0)
-    # The notice of a delay is no answer, no question and no part of the model's history.
-    entries = [e for e in recent if not (isinstance(e.body, Message) and e.body.interim)]
-    return TurnState(conversation, known + entries)
+    return TurnState(conversation, known + [e for e in recent if not is_aside(e.body)])

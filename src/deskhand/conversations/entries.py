@@ -293,6 +293,11 @@ _JSON: TypeAdapter[EntryBody] = TypeAdapter(Annotated[EntryBody, Field(discrimin
 parse_body, dump_body = _JSON.validate_json, _JSON.dump_json
 
 
+def is_aside(body: EntryBody) -> bool:
+    """Return whether an entry is no answer, no question and no part of the model's history."""
+    return isinstance(body, Rating) or (isinstance(body, Message) and body.interim)
+
+
 @dataclass(frozen=True)
 class Entry:
     seq: int

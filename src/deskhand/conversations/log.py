@@ -16,6 +16,7 @@ from deskhand.conversations.entries import (
     Message,
     Note,
     OwnerChange,
+    Rating,
     ToolCall,
     ToolResult,
     dump_body,
@@ -83,7 +84,8 @@ def append(
     """
     now = clock.now()
     # A message or a note comes with each call, and the inbox's indexes need not move twice more.
-    if not isinstance(body, ToolCall | ToolResult):
+    # A rating is no activity, so it does not put off the closing.
+    if not isinstance(body, ToolCall | ToolResult | Rating):
         changes["updated_at"] = now
     head = store.log_head(conn, conversation_id)
     store.update(conn, conversation_id, last_seq=(seq := head.last_seq + 1), **changes)

@@ -15,7 +15,7 @@ from deskhand.base.validation import Id, Input
 from deskhand.conversations import log, store, unanswered
 from deskhand.conversations.conversation import Conversation, ConversationStatus, Owner, turn_key
 from deskhand.conversations.cover import MailReplies, enqueue_mail_offer, update_cover
-from deskhand.conversations.entries import Message, OwnerChange, OwnerReason
+from deskhand.conversations.entries import Message, OwnerChange, OwnerReason, Rating
 from deskhand.conversations.events import emit_event
 
 
@@ -147,7 +147,9 @@ def _answers_question_of_cover(conn: sa.Connection, conversation: Conversation) 
     """Return whether the message follows a request to confirm, which outlasts opening time."""
     if conversation.cover != "active":
         return False
-    before = log.entry_at(conn, conversation.id, conversation.due_seq - 1).body
+    seq = conversation.due_seq - 1
+    while isinstance(before := log.entry_at(conn, conversation.id, seq).body, Rating):
+        seq -= 1
     return isinstance(before, Message) and before.approval_id is not None
 
 
