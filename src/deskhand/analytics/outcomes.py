@@ -1,13 +1,42 @@
-"""Derives from a conversation's log how it turned out, and which questions stayed open."""
+"""Derives from a conversation's log how it turned out, and which questions stayed open.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+It needs no model. Calls, approvals and handoffs are facts of the log. Whether a message asks,
+complains or admits ignorance is told from its wording, by `language/dialogue_acts.py`.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Literal
 
-from deskhand.conversations.entries import Entry, Message, OwnerChange, Rating, Score
+from deskhand.actions.similarity import have_same_subject
+from deskhand.actions.verdicts import found_nothing, waits_for
+from deskhand.analytics.requests import Request, Requests
+from deskhand.channels.messaging.deliveries import NOT_DELIVERED
+from deskhand.conversations.entries import (
+    ApprovalChange,
+    Entry,
+    Message,
+    Note,
+    OwnerChange,
+    Rating,
+    Score,
+    Settlement,
+    ToolCall,
+    ToolResult,
+)
+from deskhand.conversations.unanswered import asks_for_person
+from deskhand.language.dialogue_acts import read_customer, topic_words
+from deskhand.tools.fields.slugs import BUILT_IN, WITHDRAW
 
 VERSION = 1  # raise it when `assess` changes, and stored conversations are counted again
+MAX_OPEN_QUESTIONS = 5  # of one conversation, so that one visitor cannot fill the list of gaps
+_MAX_STAFF_REPLIES = 5  # for one question
+_LOOK_BACK = 8  # failures that a later success is compared with
+# How the stored results of the built-in searches begin when they are empty.
+_EMPTY = {"searchKnowledge": '{"passages":[]', "sendImage": '{"sent":false'}
 
 ConversationOutcome = Literal["resolved", "unanswered", "handed_over", "no_request"]
 HandoffReason = Literal[
@@ -39,16 +68,293 @@ class Assessment:
 
 def assess(entries: Sequence[Entry]) -> Assessment:
     """Judge consecutive entries of one conversation, as they stand now."""
-    ratings = [entry.body.score for entry in entries if isinstance(entry.body, Rating)]
-    rating = ratings[-1] if ratings else None
-    if any(isinstance(entry.body, OwnerChange) for entry in entries):
-        return Assessment("handed_over", "assistant_decided", rating)
-    messages = [(entry, entry.body) for entry in entries if isinstance(entry.body, Message)]
-    asked = [(entry, message) for entry, message in messages if message.author == "customer"]
-    if not asked:
-        return Assessment("no_request", rating=rating)
-    if any("do not know" in message.text for _, message in messages):
-        entry, message = asked[0]
-        question = OpenQuestion(entry.seq, entry.at, message.text, "no_answer")
-        return Assessment("unanswered", rating=rating, open_questions=(question,))
-    return Assessment("resolved", rating=rating)
+    reader = _Reader()
+    for entry in entries:
+        reader.read(entry)
+    reason = reader.handoff_reason()
+    shortfalls = _not_made_good(reader.requests.all)
+    return Assessment(
+        outcome="handed_over" if reason else _outcome(reader, shortfalls),
+        handoff_reason=reason,
+        rating=reader.rating,
+        to_first_answer=reader.to_first_answer,
+        to_person=reader.to_person(),
+        open_questions=_open_questions(reader, shortfalls),
+    )
+
+
+@dataclass
+class _Handoff:
+    """A time for which staff had the conversation."""
+
+    reason: HandoffReason
+    at: datetime
+    request: Request | None  # that it is about
+    replies: list[tuple[Entry, Message]] = field(default_factory=list)  # staff's, to that request
+    has_moved_on: bool = False  # the customer has asked staff something else
+
+    @property
+    def has_open_question(self) -> bool:
+        return bool(self.request and self.request.wordings and not self.request.succeeded)
+
+
+@dataclass(frozen=True)
+class _Failure:
+    call: ToolCall
+    result: ToolResult
+
+    @property
+    def was_mistaken(self) -> bool:
+        """Whether the call's values were at fault, so that a call with others can make it good."""
+        result = self.result
+        return result.outcome == "invalid" or result.rejected or found_nothing(result)
+
+    def is_made_good_by(self, call: ToolCall) -> bool:
+        is_correction = self.was_mistaken and call.step.saw > self.result.call_seq
+        return is_correction or have_same_subject(self.call.arguments, call.arguments)
+
+
+class _Reader:
+    """Goes through a log once, and keeps what decides its outcome."""
+
+    def __init__(self) -> None:
+        self.requests = Requests()
+        self.handoffs: list[_Handoff] = []
+        self.failures: dict[str, deque[_Failure]] = defaultdict(partial(deque, maxlen=_LOOK_BACK))
+        self.approvals: dict[int, ApprovalChange] = {}  # that the customer has not taken back
+        self.rating: Score | None = None
+        self.rated: Request | None = None
+        self.to_first_answer: timedelta | None = None
+        self.undelivered = False  # the last answer did not reach the customer
+        self._began: datetime | None = None
+        self._calls: dict[int, ToolCall] = {}
+        self._with_staff: _Handoff | None = None
+        self._note: Note | None = None  # the one just read, which explains a handoff
+        self._sent_command = False
+        self._has_settlement = False
+        self._was_interim = False
+
+    def read(self, entry: Entry) -> None:
+        match body := entry.body:
+            case Message(author="customer"):
+                self._customer_wrote(entry, body)
+            case Message(author="staff"):
+                self._staff_wrote(entry, body)
+            case Message():
+                self._we_wrote(entry, body)
+            case ToolCall(trigger="model"):  # start and end tools are not the customer's request
+                self._calls[entry.seq] = body
+                self.requests.take_up_closing()
+            case ToolResult() if call := self._calls.get(body.call_seq):
+                self._call_ended(call, body)
+            case ApprovalChange():
+                self._approval_changed(body)
+            case OwnerChange():
+                self._owner_changed(entry, body)
+            case Settlement():
+                self._has_settlement |= bool(self.failures.get(body.tool))
+            case Note(author="system") if body.text.startswith(NOT_DELIVERED):
+                self.undelivered |= not self._was_interim
+            case Rating():
+                self.rating, self.rated = body.score, self.requests.last
+        self._note = body if isinstance(body, Note) else None
+
+    def _customer_wrote(self, entry: Entry, message: Message) -> None:
+        self._began = self._began or entry.at
+        self._sent_command |= asks_for_person(message.text)
+        handoff = self._with_staff
+        if handoff and handoff.replies and handoff.request:
+            handoff.has_moved_on |= read_customer(message.text).act == "question"
+            return
+        self.requests.customer_wrote(entry, message)
+        if handoff and not handoff.has_open_question:  # they may say only now what it is about
+            handoff.request = self._unsettled_request()
+
+    def _staff_wrote(self, entry: Entry, message: Message) -> None:
+        self._note_answer(entry)
+        # These entries may begin after the change of owner.
+        handoff = self._with_staff or self._begin_handoff(entry, "staff_stepped_in")
+        if not handoff.has_moved_on and len(handoff.replies) < _MAX_STAFF_REPLIES:
+            handoff.replies.append((entry, message))
+
+    def _we_wrote(self, entry: Entry, message: Message) -> None:
+        self._was_interim = message.interim
+        if message.interim or message.update_seq:
+            return
+        is_about_request = message.notice or message.approval_id or message.call_seq
+        if message.author == "assistant" or is_about_request or not self._with_staff:
+            self._note_answer(entry)  # the notice of a handoff is none
+        if message.author == "assistant" and not message.call_seq:
+            self.undelivered = False
+            self.requests.assistant_wrote(message)
+
+    def _note_answer(self, entry: Entry) -> None:
+        if self._began and self.to_first_answer is None:
+            self.to_first_answer = _between(self._began, entry.at)
+
+    def _call_ended(self, call: ToolCall, result: ToolResult) -> None:
+        if call.tool in _EMPTY and result.text.startswith(_EMPTY[call.tool]):
+            self.requests.found_nothing(str(call.arguments.get("query", "")))
+        elif call.tool in _EMPTY and result.outcome == "ok":
+            self.failures.pop(call.tool, None)
+            self.requests.found()
+        elif call.tool in BUILT_IN - _EMPTY.keys() or call.tool == WITHDRAW:
+            pass  # what these do has its own entries
+        elif result.outcome == "ok":
+            self._call_succeeded(call, result)
+        elif waits_for(result) in ("customer", "staff"):
+            self.requests.server_asked()  # its approval tells the rest
+        elif waits_for(result):
+            self.failures[call.tool].append(_Failure(call, result))  # until the proof is given
+            self.requests.server_asked()
+        elif result.action or result.outcome != "invalid":
+            self.failures[call.tool].append(_Failure(call, result))
+            self.requests.call_failed()
+
+    def _call_succeeded(self, call: ToolCall, result: ToolResult) -> None:
+        failures = self.failures[call.tool]
+        for failure in [each for each in failures if each.is_made_good_by(call)]:
+            failures.remove(failure)
+        if result.action:
+            self.requests.action_succeeded()
+        else:
+            self.requests.found()
+
+    def _approval_changed(self, change: ApprovalChange) -> None:
+        is_declined = change.by == "customer" and change.status == "declined"
+        if is_declined or change.reason == "withdrawn":
+            self.requests.dropped()
+        if is_declined or change.reason in ("withdrawn", "replaced"):
+            self.approvals.pop(change.approval_id, None)
+        else:
+            self.approvals[change.approval_id] = change
+
+    def _owner_changed(self, entry: Entry, change: OwnerChange) -> None:
+        if change.owner == "staff":
+            is_manual = change.reason == "manual"
+            self._begin_handoff(entry, "staff_stepped_in" if is_manual else self._explain_handoff())
+        elif handoff := self._with_staff:
+            self._with_staff = None
+            # The model is back, or staff only had a look, and the assistant goes on by itself.
+            if handoff.reason in ("fault", "staff_stepped_in") and not handoff.replies:
+                self.handoffs.pop()
+
+    def _begin_handoff(self, entry: Entry, reason: HandoffReason) -> _Handoff:
+        self.requests.passed_on()
+        self._with_staff = _Handoff(reason, entry.at, self._unsettled_request())
+        self._sent_command = False
+        self.handoffs.append(self._with_staff)
+        return self._with_staff
+
+    def _unsettled_request(self) -> Request | None:
+        last = self.requests.last
+        is_settled = last and last.succeeded and (last.thanked or last.progress == "done")
+        return None if is_settled else last
+
+    def _explain_handoff(self) -> HandoffReason:
+        """Tell the reason from the note before a handoff, which every release has written."""
+        note = self._note
+        if note is None or note.alarming:
+            return "fault"
+        if note.author == "system":
+            return "customer_asked" if self._sent_command else "rule"
+        reason = note.text.partition("\n")[0]
+        was_asked = self.requests.wants_person or read_customer(reason).wants_person
+        return "customer_asked" if was_asked else "assistant_decided"
+
+    def handoff_reason(self) -> HandoffReason | None:
+        """Return why staff were first needed, if they were. Writing to a customer is no need."""
+        for handoff in self.handoffs:
+            if self._began or handoff.reason != "staff_stepped_in":
+                return handoff.reason
+        failures = (each.result for listed in self.failures.values() for each in listed)
+        in_doubt = self._has_settlement or any(each.outcome == "unknown" for each in failures)
+        is_theirs = in_doubt or any(each.by == "staff" for each in self.approvals.values())
+        return "staff_decision" if is_theirs and self._began else None
+
+    def to_person(self) -> timedelta | None:
+        """Return how long the customer waited for staff. Nobody waits for those who step in."""
+        first = next((each for each in self.handoffs if each.reason != "staff_stepped_in"), None)
+        if first is None:
+            return None
+        later = self.handoffs[self.handoffs.index(first) :]
+        replies = (entry for each in later for entry, _ in each.replies)
+        return next((_between(first.at, entry.at) for entry in replies), None)
+
+
+def _between(start: datetime, end: datetime) -> timedelta:
+    return max(end - start, timedelta())  # a clock may have been set back
+
+
+def _not_made_good(requests: Sequence[Request]) -> list[Request]:
+    """Return the requests that fell short, without those that were asked again and answered."""
+    short: list[Request] = []
+    for previous, request in zip([None, *requests], requests, strict=False):
+        if request.fell_short:
+            short.append(request)
+        elif request.succeeded:
+            short[-_LOOK_BACK:] = [
+                each
+                for each in short[-_LOOK_BACK:]
+                if not ((request.rephrases and each is previous) or request.repeats(each))
+            ]
+    return short
+
+
+def _outcome(reader: _Reader, shortfalls: Sequence[Request]) -> ConversationOutcome:
+    """Return the outcome of a conversation that needed no staff."""
+    requests = reader.requests
+    if not (requests.all or requests.wants_person):
+        return "no_request"
+    speaks_against = (
+        shortfalls
+        or any(reader.failures.values())
+        or any(each.status != "approved" for each in reader.approvals.values())
+        or (requests.last and requests.last.is_hanging)
+        or requests.wants_person
+        or reader.undelivered
+        or reader.rating == "bad"
+    )
+    has_success = any(each.succeeded for each in requests.all)
+    return "resolved" if has_success and not speaks_against else "unanswered"
+
+
+def _open_questions(reader: _Reader, shortfalls: Sequence[Request]) -> tuple[OpenQuestion, ...]:
+    found: dict[frozenset[str] | str, OpenQuestion] = {}
+    for request, reason in _open_requests(reader, shortfalls):
+        if len(found) == MAX_OPEN_QUESTIONS:
+            break
+        if not (question := request.question):
+            continue
+        topic, entry = topic_words(question.text), question.entry
+        if (key := topic or question.text) not in found:
+            replies = _staff_replies(reader.handoffs, request, topic)
+            found[key] = OpenQuestion(entry.seq, entry.at, question.text, reason, replies)
+    return tuple(sorted(found.values(), key=lambda each: each.seq))
+
+
+def _open_requests(
+    reader: _Reader, shortfalls: Sequence[Request]
+) -> Iterator[tuple[Request, GapReason]]:
+    """Yield the requests that stayed open, with the most telling reasons first."""
+    yield from ((each, each.lack) for each in shortfalls if each.lack)
+    for handoff in reader.handoffs:
+        if handoff.request and (handoff.replies or handoff.reason != "staff_stepped_in"):
+            yield handoff.request, "handoff"
+    # Where something else went wrong, the rating is about that.
+    if reader.rating == "bad" and reader.rated and not (reader.handoffs or shortfalls):
+        yield reader.rated, "bad_rating"
+
+
+def _staff_replies(
+    handoffs: Sequence[_Handoff], request: Request, topic: frozenset[str]
+) -> tuple[int, ...]:
+    """Return the replies to the handoff that a request ended in, and others that name its topic."""
+    asked = request.wordings[0].entry.seq
+    seqs = [
+        entry.seq
+        for handoff in handoffs[-_LOOK_BACK:]
+        for entry, reply in handoff.replies
+        if entry.seq > asked and (handoff.request is request or topic & topic_words(reply.text))
+    ]
+    return tuple(seqs[:_MAX_STAFF_REPLIES])

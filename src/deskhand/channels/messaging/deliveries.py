@@ -24,6 +24,7 @@ from deskhand.conversations.ownership import flag_for_staff
 
 SWITCHED_OFF = "The channel is switched off."
 DELETED = "The channel was deleted."
+NOT_DELIVERED = "A message was not delivered."  # stored notes are known by it, so it must stay
 _d = deliveries.c
 _ECHO_WINDOW = timedelta(minutes=10)
 Outage = Literal["switched_off", "deleted"]
@@ -74,7 +75,7 @@ def fail_part(conn: sa.Connection, key: PartKey, cause: str, *, of_file: bool = 
     entry = log.entry_at(conn, conversation.id, key.seq)
     if isinstance(entry.body, Note):
         return  # a note about a note would never end
-    note = Note("system", f"A message was not delivered. {cause}", alarming=True)
+    note = Note("system", f"{NOT_DELIVERED} {cause}", alarming=True)
     log.append(conn, conversation.id, note)
     flag_for_staff(conn, conversation)
 

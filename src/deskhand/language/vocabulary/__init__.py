@@ -113,19 +113,25 @@ def _read_file(name: str) -> dict[str, Any]:
     return tomllib.loads((files(__name__) / f"{name}.toml").read_text("utf-8"))
 
 
+def spell_out(notation: str, respellings: Mapping[str, str]) -> list[str]:
+    """Return the folded phrases that a notation stands for, in each way that people type them."""
+    spellings = {fold(notation), fold(notation.translate(str.maketrans(dict(respellings))))}
+    typed = {each.replace("'", apostrophe) for each in spellings for apostrophe in (" ", "")}
+    return [phrase for each in sorted(typed) for phrase in expand(each)]
+
+
+def split_alternatives(notation: str) -> list[str]:
+    """Return the parts of a list that a new line, or a "|" between spaces, separates."""
+    return _ALTERNATIVE.split(notation.strip())
+
+
 def _load(language: str, common: dict[str, Any]) -> Vocabulary:
     data = _read_file(language)
     short = data.get("conjugation", {}) | data.get("short", {})
-    short = {
-        name: f"({'|'.join(_ALTERNATIVE.split(each.strip()))})" for name, each in short.items()
-    }
-    respell = str.maketrans(data.get("respellings", {}))
+    short = {name: f"({'|'.join(split_alternatives(each))})" for name, each in short.items()}
 
     def phrases(notation: str) -> list[str]:
-        notation = notation.format_map(short)
-        spellings = {fold(notation), fold(notation.translate(respell))}
-        typed = {each.replace("'", apostrophe) for each in spellings for apostrophe in (" ", "")}
-        return [phrase for each in sorted(typed) for phrase in expand(each)]
+        return spell_out(notation.format_map(short), data.get("respellings", {}))
 
     def section(name: str) -> dict[str, list[str]]:
         own, shared = data.get(name, {}), common.get(name, {})

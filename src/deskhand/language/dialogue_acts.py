@@ -1,0 +1,152 @@
+"""Tells what a message does in a conversation, by its wording and without a model.
+
+A customer asks, chats or complains. The assistant answers, asks back, or admits that it has no
+answer. The phrases are in `cues/`.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from deskhand.language.common_words import ARTICLES, SENTENCE_WORDS
+from deskhand.language.cues import Cue, find_cues
+from deskhand.language.words import PAUSE, split_words
+
+CustomerAct = Literal[
+    "question",
+    "statement",  # which includes a request such as "book a table"
+    "detail",  # no more than a number, a code or an address
+    "yes",
+    "no",
+    "closing",  # thanks or a farewell, with further words that may or may not ask for something
+    "small_talk",
+    "complaint",
+    "wants_person",
+]
+
+_MAX_READ = 2000  # characters of a message, from its two ends
+_MAX_BESIDE = 3  # unknown words beside a complaint or a wish for a person that add no request
+_STEM = 5  # letters by which words are compared
+_SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|\n")
+_ADDRESS = re.compile(r"(?<!\S)(?:https?://\S+|[^\s@]+@\S+)")
+_COMMAND = re.compile(r"/start\b.*|/\w+(?:@\w+)?", re.DOTALL)
+_DRAWN_OUT = re.compile(r"([^\W\d])\1{2,}")
+_NO_REQUEST = {"small_talk", "thanks", "filler", "yes", "no", "complaint", "grumble", "person"}
+_NO_REQUEST |= {"wants_person"}
+_STOP_WORDS = {part for word in (*SENTENCE_WORDS, *ARTICLES) for part in split_words(word)}
+
+
+@dataclass(frozen=True)
+class CustomerWords:
+    act: CustomerAct
+    complains: bool = False  # about the assistant, perhaps beside a request
+    wants_person: bool = False
+    thanks: bool = False
+    rephrases: bool = False  # it says that it puts the last question in other words
+
+
+@dataclass(frozen=True)
+class Reply:
+    admission: str = ""  # the sentence in which it says that it has no answer
+    informs: bool = False  # it says more than courtesies before it asks anything
+    asks_back: bool = False  # it needs something from the customer to go on
+
+
+def read_customer(text: str) -> CustomerWords:
+    """Return what a customer's message does."""
+    if _COMMAND.fullmatch(text := _ends(text.strip())):
+        return CustomerWords("small_talk")
+    words = _words(_DRAWN_OUT.sub(r"\1", text))
+    cues = _without_exceptions(list(find_cues(words)))
+    roles = {cue.role for cue in cues}
+    known = {at for cue in cues if cue.role in _NO_REQUEST for at in range(cue.start, cue.end)}
+    rest = [word for at, word in enumerate(words) if at not in known and word[0].isalnum()]
+    # A "no" inside "no problem" is none, nor is the "bad" in "not bad".
+    alone = set() if rest else _longest(cues)
+    complains = "complaint" in roles or "grumble" in alone
+    wants_person = "wants_person" in roles or "person" in alone
+    is_question = "?" in words or "question" in roles
+    act: CustomerAct
+    if wants_person and len(_topic(rest)) < _MAX_BESIDE:
+        act = "wants_person"
+    elif complains and (not rest or ("?" not in words and len(_topic(rest)) < _MAX_BESIDE)):
+        act = "complaint"
+    elif not rest:
+        act = "no" if "no" in alone else "yes" if "yes" in alone else "small_talk"
+    elif not any(map(str.isalpha, rest)):
+        act = "detail"
+    else:
+        act = "question" if is_question else "closing" if "thanks" in roles else "statement"
+    thanks = "thanks" in roles and not complains
+    return CustomerWords(act, complains, wants_person, thanks, "rephrase" in roles)
+
+
+def read_reply(text: str) -> Reply:
+    """Return what a reply of the assistant's does."""
+    admission, informs, asks_back = "", False, False
+    for sentence in filter(str.strip, _SENTENCE_END.split(_ends(text))):
+        words = _words(sentence)
+        cues = _without_exceptions(list(find_cues(words)))
+        roles = {cue.role for cue in cues}
+        if "no_answer" in roles:
+            admission = admission or sentence
+        elif "offer" in roles:
+            continue
+        elif "needs" in roles or ("?" in words and not informs):
+            asks_back = True
+        elif not asks_back and not _is_courtesy(words, cues):
+            informs = True
+    return Reply(admission, informs, asks_back)
+
+
+def topic_words(text: str) -> frozenset[str]:
+    """Return the stems of the words that say what a message is about."""
+    return _topic(_words(_ends(text)))
+
+
+def _topic(words: list[str]) -> frozenset[str]:
+    telling = (word for word in words if len(word) > 2 or word.isdigit())
+    return frozenset(word[:_STEM] for word in telling if word not in _STOP_WORDS)
+
+
+def _ends(text: str) -> str:
+    half = _MAX_READ // 2
+    return text if len(text) <= _MAX_READ else f"{text[:half]}\n{text[-half:]}"
+
+
+def _words(text: str) -> list[str]:
+    """Return a text's words between two pauses. An address counts as a number does."""
+    return [PAUSE, *split_words(_ADDRESS.sub("0", text) if "@" in text or "/" in text else text)]
+
+
+def _without_exceptions(cues: list[Cue]) -> list[Cue]:
+    """Drop the cues that share a word with a phrase listed as their exception."""
+    barred = {
+        (cue.role.removeprefix("not_"), at)
+        for cue in cues
+        if cue.role.startswith("not_")
+        for at in range(cue.start, cue.end)
+    }
+    if not barred:
+        return cues
+    return [c for c in cues if not any((c.role, at) in barred for at in range(c.start, c.end))]
+
+
+def _longest(cues: list[Cue]) -> set[str]:
+    """Return the roles of the cues that are not part of a longer one."""
+    roles, span = set(), (0, 0)
+    for cue in sorted(cues, key=lambda cue: (cue.start, -cue.end)):
+        if cue.role in _NO_REQUEST and (cue.end > span[1] or (cue.start, cue.end) == span):
+            roles.add(cue.role)
+            span = cue.start, cue.end
+    return roles
+
+
+def _is_courtesy(words: list[str], cues: list[Cue]) -> bool:
+    """Return whether a sentence of a reply only leads up to something. A yes or no does not."""
+    if any(cue.role == "lead_in" for cue in cues):
+        return True
+    polite = (cue for cue in cues if cue.role in ("small_talk", "thanks", "courtesy"))
+    known = {at for cue in polite for at in range(cue.start, cue.end)}
+    rest = [word for at, word in enumerate(words) if at not in known and word[0].isalnum()]
+    return not rest or (bool(known) and len(rest) == 1 and words[-3:-1] == [rest[0], PAUSE])
