@@ -1,1 +1,4 @@
-"""What the console's overview shows: daily `statistics`, and the `onboarding` checklist."""
+"""How conversations turned out.
+
+`outcomes` judges a log, `counting` adds that up by day, and `statistics` reads the sums.
+"""

@@ -25,6 +25,7 @@ from deskhand.api import (
     mcp,
     messages,
     notifications,
+    statistics,
     tools,
 )
 from deskhand.api.dependencies import NESTED_SCHEMAS
@@ -47,6 +48,7 @@ _RESOURCES = (  # routes are tried in this order, so those of every turn come fi
     actions,
     approvals,
     notifications,
+    statistics,
     accounts,
 )
 _PROBLEM = {

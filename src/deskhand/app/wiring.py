@@ -9,6 +9,7 @@ from deskhand.accounts.links import delete_expired_links
 from deskhand.accounts.logins import delete_expired_logins
 from deskhand.actions.decisions import expire_requests
 from deskhand.actions.triggers import retry_failed_end_tools
+from deskhand.analytics.counting import count_in_background
 from deskhand.assistants.handoff import hand_over_if_asked
 from deskhand.assistants.outages import ProbeDue, schedule_probes
 from deskhand.assistants.probe import probe_model
@@ -136,6 +137,7 @@ def periodic_tasks(app: Services) -> list[PeriodicTask]:
         lambda: app.db.write(delete_old_notifications),
         lambda: apply_retention(app.db, app.settings),
         lambda: index_queued_texts(app.db),
+        lambda: count_in_background(app.db),
         lambda: run_timers(app.db),
         lambda: schedule_probes(app.db),
         lambda: expire_requests(app.db),

@@ -87,6 +87,7 @@ def append(
     # A rating is no activity, so it does not put off the closing.
     if not isinstance(body, ToolCall | ToolResult | Rating):
         changes["updated_at"] = now
+    changes["counted_as"] = ""
     head = store.log_head(conn, conversation_id)
     store.update(conn, conversation_id, last_seq=(seq := head.last_seq + 1), **changes)
     row = {"conversation_id": conversation_id, "seq": seq, "at": now, "once": once}

@@ -11,6 +11,12 @@ assistants = sa.table("assistants", sa.column("id"), sa.column("definition", sa.
 channels = sa.table("channels", sa.column("id", BigInt), sa.column("kind", sa.Text))
 model_outages = sa.table("model_outages", sa.column("conversation_id"))
 
+
+def _counted_as() -> sa.Column[str]:
+    """Declare the mark of how the statistics have counted a row. It is empty until they have."""
+    return sa.Column("counted_as", sa.Text, nullable=False, server_default="")
+
+
 contacts = table(
     "contacts",
     reference("account_id", "accounts"),
@@ -68,6 +74,7 @@ conversations = table(
     sa.Column("staff_active_at", Moment),
     sa.Column("cover", sa.Text),
     sa.Column("reply_email", sa.Text),
+    _counted_as(),
     moment("created_at"),
     moment("updated_at"),
     sa.UniqueConstraint("account_id", "display_id"),
@@ -75,7 +82,7 @@ conversations = table(
     sa.Index(None, "contact_id"),
     sa.Index(None, "identity_id"),
     sa.Index(None, "assignee_id", sqlite_where=_ASSIGNED, postgresql_where=_ASSIGNED),
-    sa.Index(None, "account_id", "created_at"),
+    sa.Index(None, "account_id", "counted_as", "id"),
     # One for each view of the inbox.
     sa.Index(None, "account_id", "updated_at"),
     sa.Index(None, "account_id", "waiting_since"),
@@ -122,9 +129,13 @@ usage = table(
     sa.Column("input_tokens", sa.Integer, nullable=False),
     sa.Column("output_tokens", sa.Integer, nullable=False),
     sa.Column("cached_tokens", sa.Integer, nullable=False),
+    sa.Column("cache_write_tokens", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("cost", BigInt),  # in billionths of a dollar, once counted and if known
+    _counted_as(),
     # Spent in a trial or a preview. The row outlives the conversation that would tell.
     sa.Column("trying_out", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Index(None, "conversation_id"),
     sa.Index(None, "assistant_id", "at"),
     sa.Index(None, "account_id", "at"),
+    sa.Index(None, "account_id", "counted_as", "id"),
 )

@@ -187,6 +187,7 @@ class Usage:
     input_tokens: int = 0
     output_tokens: int = 0
     cached_tokens: int = 0  # the part of the input that came from the provider's cache
+    cache_write_tokens: int = 0  # the part that went into it, where that costs more
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(*map(sum, zip(astuple(self), astuple(other), strict=True)))

@@ -1,25 +1,18 @@
 import re
-from datetime import UTC, date, datetime, timedelta
-from zoneinfo import ZoneInfo
 
 import pytest
-import sqlalchemy as sa
-import time_machine
 
-from deskhand.analytics.statistics import daily_statistics
-from deskhand.conversations.tables import conversations, usage
-from deskhand.tools.tables import calls as traces
 from tests.support.console import Console, chromium, watched_page
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
 from tests.support.server import Chat, eventually
-from tests.support.shop import booking_tool, order_tool
+from tests.support.shop import order_tool
 from tests.support.tool_editor import add_calls
 from tests.support.widget import Visitor, add_widget
 
 
 def totals(html):
-    return dict(re.findall(r'<h2 id="(\w+)">.*?class="total">(.*?)<', html, re.S))
+    return dict(re.findall(r'<h2 id="(\w+)">.*?class="total".*?>(.*?)<', html, re.S))
 
 
 def test_the_figures_count_customers_and_leave_trials_out(server, console, admin, backend, model):
@@ -35,24 +28,10 @@ def test_the_figures_count_customers_and_leave_trials_out(server, console, admin
 
     shown = totals(console.text("/overview", days=30))
 
-    assert shown.pop("latency").endswith(" ms")
-    assert shown == {"conversations": "2", "share": "50%", "failures": "1", "tokens": "220"}
+    counts = [shown[name] for name in ("conversations", "handoffs", "failures", "cost")]
+    assert counts == ["2", "1", "1", "220"]
     with Console(server, account_id=server.add_account("other@example.org")[0]) as stranger:
         assert totals(stranger.text("/overview")) == {}
-
-
-def test_a_day_ends_at_the_businesss_midnight(server, admin):
-    admin.chat().send("Hello", author="staff")
-    late = conversations.update().values(created_at=datetime(2026, 3, 29, 22, 30, tzinfo=UTC))
-    server.run(server.app.db.write(lambda conn: conn.execute(late).rowcount))
-
-    with time_machine.travel(datetime(2026, 3, 31, tzinfo=UTC)):
-        reading = server.app.db.read(
-            daily_statistics, server.account_id, 7, ZoneInfo("Europe/Berlin")
-        )
-        days = server.run(reading).days
-
-    assert [day for day, figures in days.items() if figures.conversations] == [date(2026, 3, 30)]
 
 
 def test_the_first_steps_are_ticked_off(console, admin):
@@ -62,64 +41,6 @@ def test_the_first_steps_are_ticked_off(console, admin):
     admin.create("/knowledge", text="Lamps")
 
     assert console.text("/overview").count("This step is done.") == 2
-
-
-def bars(html, chart):
-    figure = html.partition(f'<h2 id="{chart}">')[2].partition("</figure>")[0]
-    return re.findall(r'aria-label=".*?: (.*?)"', figure)
-
-
-def test_a_week_adds_up_day_by_day(server, console, admin, backend, model):
-    """Each answer of the model costs 110 tokens."""
-    order_tool(admin, backend)
-    booking_tool(admin, backend)
-    booking_tool(admin, backend, slug="refund", approval="staff")
-    order, book = call("order_status", {"id": "1"}), call("book", {"guests": 2})
-    search = call("searchKnowledge", {"query": "hours"})
-    noon = datetime.now(UTC).replace(hour=12)
-
-    def chat_on(days_ago, steps, *texts, took=()):
-        model.will(*steps)
-        chat = admin.chat()
-        for text in texts:
-            chat.say(text)
-        at, id = noon - timedelta(days=days_ago), chat.created["display_id"]
-
-        def move(conn):
-            conn.execute(conversations.update().filter_by(id=id).values(created_at=at))
-            for table in (traces, usage):
-                conn.execute(table.update().filter_by(conversation_id=id).values(at=at))
-            sent = sa.select(traces.c.id).filter_by(conversation_id=id, sent=True)
-            for trace, ms in zip(conn.scalars(sent.order_by("id")).all(), took, strict=True):
-                conn.execute(traces.update().filter_by(id=trace).values(duration_ms=ms))
-
-        server.run(server.app.db.write(move))
-
-    chat_on(7, [calls(order), says("Sent.")], "Order 1?", took=[900])
-    chat_on(6, [calls(order), calls(order), says("Sent.")], "Order 1?", took=[7, 17])
-    chat_on(
-        6,
-        [calls(search, search, search), calls(call("turnOffAiMode", {"reason": "Hours"}))],
-        "Hours?",
-    )
-    chat_on(4, [calls(book), says("Booked.")], "For 2", "yes", took=[40])
-    chat_on(4, [calls(book)], "For 2", "no")
-    chat_on(3, [calls(call("refund", {"guests": 2}))], "A refund")
-    chat_on(2, [calls(call("order_status", {}), call("made_up", {})), says("Which?")], "Order?")
-    backend.answer = json_answer({}, 404)
-    chat_on(0, [calls(order), says("Not found.")], "Order 1?", took=[100])
-    admin.post("/tools/test", json={"tool_id": 1, "arguments": {"id": "1"}})
-
-    page = console.text("/overview")
-
-    assert bars(page, "conversations") == ["2", "0", "2", "1", "1", "0", "1"]
-    assert bars(page, "share") == ["50%", "–", "100%", "0%", "100%", "–", "100%"]
-    assert bars(page, "failures") == ["0"] * 6 + ["1"]
-    assert bars(page, "latency") == ["12 ms", "–", "40 ms", "–", "–", "–", "100 ms"]
-    assert bars(page, "tokens") == ["550", "0", "330", "110", "220", "0", "220"]
-    assert list(totals(page).values()) == ["7", "71%", "1", "28 ms", "1,430"]
-    assert re.findall(r"(?:your tools|were sent): (\d+)", page) == ["5", "4"]
-    assert totals(console.text("/overview", days=30))["latency"] == "40 ms"
 
 
 def test_a_request_that_never_left_is_a_failure_without_a_latency(console, admin, backend, model):
@@ -175,8 +96,8 @@ def test_erasing_a_contact_leaves_the_tokens_as_they_were(server, console, admin
     eventually(lambda: Chat(admin, admin.items("/conversations")[0]).texts("assistant"))
     (visitor,) = admin.items("/contacts")
     admin.chat().say("Hi")
-    before = totals(console.text("/overview"))["tokens"]
+    before = totals(console.text("/overview"))["cost"]
 
     admin.delete(f"/contacts/{visitor['id']}").raise_for_status()
 
-    assert totals(console.text("/overview"))["tokens"] == before
+    assert totals(console.text("/overview"))["cost"] == before

@@ -168,5 +168,6 @@ def _reply(response: wire.ModelResponse, origin: str) -> ModelReply:
         else:
             continue
         parts[-1].id, parts[-1].details = part.id, to_jsonable_python(part.provider_details)
-    usage = Usage(counts.input_tokens, counts.output_tokens, counts.cache_read_tokens)
+    cached = counts.cache_read_tokens, counts.cache_write_tokens
+    usage = Usage(counts.input_tokens, counts.output_tokens, *cached)
     return neutral.build_reply(text, parts, origin, usage)
