@@ -1,3 +1,4 @@
+import atexit
 import gc
 import os
 import re
@@ -11,13 +12,14 @@ from tests.support.loopback import Loopback
 from tests.support.mail import Mailbox
 from tests.support.postgres import migrated_database, new_database
 from tests.support.scripted import ScriptedModel
-from tests.support.server import PATIENCE, Server
+from tests.support.server import PATIENCE, Server, add_usual_key
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
 gc.set_threshold(50_000)  # with this many modules, the default spends much of a run on collecting
+atexit.register(gc.freeze)  # and seconds more on exit
 
 
 def pytest_addoption(parser):
@@ -133,7 +135,10 @@ def server(tmp_path, model, backend, database, server_settings):
         "model_url": model.url,
         "allow_hosts": backend.host,
     }
-    with Server(**defaults | database | server_settings) as running:
+    settings = defaults | database | server_settings
+    if "secret_key" not in settings:
+        add_usual_key(settings["data_dir"])
+    with Server(**settings) as running:
         yield running
         backend.closing.set()
         model.closing.set()

@@ -3,10 +3,11 @@ from contextlib import closing
 
 import pytest
 from alembic import command
+from alembic.script import ScriptDirectory
 
 from deskhand.base.errors import Invalid
 from deskhand.base.installation import DATABASE_FILE, KEY_FILE, open_installation
-from deskhand.base.migrations.upgrade import alembic_config
+from deskhand.base.migrations.upgrade import alembic_config, known_revisions
 from deskhand.base.schema import metadata
 from deskhand.base.settings import Settings
 
@@ -23,6 +24,8 @@ def test_the_migrations_give_the_declared_tables(tmp_path):
     with closing(db), db.engine.connect() as conn:
         assert conn.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1
         command.check(alembic_config(conn))
+        scripts = ScriptDirectory.from_config(alembic_config(conn))
+        assert known_revisions() == [script.revision for script in scripts.walk_revisions()]
         # Altering a table can copy it, and a careless copy would use ids again.
         made = dict(conn.exec_driver_sql("SELECT name, sql FROM sqlite_master").all())
         for table in metadata.tables.values():

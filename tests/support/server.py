@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import secrets
 import threading
 import time
 from concurrent.futures import Future
@@ -17,21 +18,23 @@ from deskhand.accounts.signup import NewAccount, insert_account
 from deskhand.accounts.tokens import NewToken, issue_token
 from deskhand.app.server import create_site, run_server
 from deskhand.app.wiring import open_services
-from deskhand.base.installation import DATABASE_FILE, empty_database
+from deskhand.base.installation import DATABASE_FILE, KEY_FILE, empty_database
 from deskhand.base.jobs.queue import count_jobs
 from deskhand.base.settings import Settings
 
 PASSWORD = "correct horse battery"
 _QUICK_HASH = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1).hash(PASSWORD)
+_USUAL_KEY = secrets.token_urlsafe(48) + "\n"
 PATIENCE = 30  # seconds; only a failing test waits this long
 
 
 def eventually(look):
     """Poll `look()`, and return its first truthy value."""
-    deadline = time.monotonic() + PATIENCE
+    began = time.monotonic()
     while not (found := look()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
+        waited = time.monotonic() - began
+        assert waited < PATIENCE, "it never happened"
+        time.sleep(min(0.01 + waited / 5, 0.1))  # looking takes time from what is awaited
     return found
 
 
@@ -135,6 +138,14 @@ def _reused_site(app):
             each.state.services = app
     yield site
     _IDLE_SITES.append(site)
+
+
+def add_usual_key(folder):
+    """Give a data folder the key of earlier tests. Deriving a new one is a third of a start."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (file := folder / KEY_FILE).exists():
+        file.touch(mode=0o600)
+        file.write_text(_USUAL_KEY)
 
 
 class Server:

@@ -7,6 +7,7 @@ import json
 import os
 import secrets
 import sys
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -21,16 +22,7 @@ class Vault:
     """Encrypts and decrypts stored secrets with the installation's key."""
 
     def __init__(self, secret_key: str) -> None:
-        # Argon2 slows the guessing of a weak key. With other parameters, stored secrets are lost.
-        key = hash_secret_raw(
-            secret_key.encode(),
-            salt=b"deskhand vault v1",
-            time_cost=2,
-            memory_cost=19_456,
-            parallelism=1,
-            hash_len=32,
-            type=Type.ID,
-        )
+        key = _derive_key(secret_key)
         self._fernet = Fernet(base64.urlsafe_b64encode(key))
         self._mac_key = hmac.digest(key, b"fingerprints", "sha256")
 
@@ -59,6 +51,20 @@ class Vault:
         except Invalid:
             return False
         return True
+
+
+@lru_cache(maxsize=4)
+def _derive_key(secret_key: str) -> bytes:
+    # Argon2 slows the guessing of a weak key. With other parameters, stored secrets are lost.
+    return hash_secret_raw(
+        secret_key.encode(),
+        salt=b"deskhand vault v1",
+        time_cost=2,
+        memory_cost=19_456,
+        parallelism=1,
+        hash_len=32,
+        type=Type.ID,
+    )
 
 
 def generate_key_file(file: Path) -> None:

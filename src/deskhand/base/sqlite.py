@@ -11,6 +11,7 @@ from typing import Any, cast
 import sqlalchemy as sa
 
 from deskhand.base.batches import Work, WorkItem
+from deskhand.base.compiled_cache import COMPILED_CACHE
 from deskhand.base.db import Database, T
 from deskhand.base.jsontext import compact_json
 from deskhand.base.statements import wrap_error
@@ -61,6 +62,7 @@ class SqliteDatabase(Database):
             pool_size=_READERS + 2,
             json_serializer=compact_json,
             hide_parameters=True,
+            execution_options={"compiled_cache": COMPILED_CACHE},
         )
         sa.event.listen(engine, "connect", _configure)
         # SQLite has one writer at a time. A queue is fairer and cheaper than its busy-waiting.

@@ -2,21 +2,25 @@
 
 import sqlite3
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
 
 from deskhand.base.errors import Invalid
 from deskhand.base.unspaced_scripts import spaced
 
+if TYPE_CHECKING:
+    from alembic.config import Config
 
-def alembic_config(conn: sa.Connection) -> Config:
+_FOLDER = Path(__file__).parent
+_VERSION = sa.table("alembic_version", sa.column("version_num"))
+
+
+def alembic_config(conn: sa.Connection) -> "Config":
+    from alembic.config import Config
+
     config = Config(attributes={"connection": conn})
-    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
     config.set_main_option("file_template", "v%%(rev)s_%%(slug)s")
     return config
 
@@ -26,13 +30,13 @@ def upgrade(engine: sa.Engine, target: str = "head") -> None:
         on_sqlite = conn.dialect.name == "sqlite"
         if not on_sqlite:
             lock_schema(conn)
-        config = alembic_config(conn)
-        known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
-        current = MigrationContext.configure(conn).get_current_revision()
+        known, current = known_revisions(), _current_revision(conn)
         if current and current not in known:
             raise Invalid("This data was written by a newer Deskhand. Upgrade to open it.")
         if current in known[:1]:
             return
+        from alembic import command  # most starts have nothing to migrate, and it is slow to load
+
         if on_sqlite:
             # An early migration of the inbox's search index calls this.
             driver = cast(sqlite3.Connection, conn.connection.dbapi_connection)
@@ -40,10 +44,20 @@ def upgrade(engine: sa.Engine, target: str = "head") -> None:
             # SQLite alters a table by copying it, and dropping the old one would cascade.
             conn.exec_driver_sql("PRAGMA foreign_keys=OFF")
             conn.exec_driver_sql("BEGIN IMMEDIATE")
-        command.upgrade(config, target)
+        command.upgrade(alembic_config(conn), target)
         conn.commit()
         if on_sqlite:
             conn.exec_driver_sql("PRAGMA foreign_keys=ON")
+
+
+def known_revisions() -> list[str]:
+    """Return the revisions, newest first, as the names of their files give them."""
+    scripts = _FOLDER.glob("versions/v*.py")
+    return sorted((script.name[1:].partition("_")[0] for script in scripts), reverse=True)
+
+
+def _current_revision(conn: sa.Connection) -> str | None:
+    return conn.scalar(sa.select(_VERSION)) if sa.inspect(conn).has_table(_VERSION.name) else None
 
 
 def lock_schema(conn: sa.Connection) -> None:

@@ -12,6 +12,7 @@ from psycopg.types.json import set_json_dumps
 from psycopg.types.string import StrDumperUnknown
 
 from deskhand.base.batches import Work
+from deskhand.base.compiled_cache import COMPILED_CACHE
 from deskhand.base.db import Database, T
 from deskhand.base.jsontext import compact_json
 from deskhand.base.postgres.driver import PipelinedConnection
@@ -103,6 +104,7 @@ def _create_engine(conninfo: str, **options: Any) -> sa.Engine:
         "postgresql+psycopg://",
         creator=lambda: PipelinedConnection.connect(conninfo),
         hide_parameters=True,
+        execution_options={"compiled_cache": COMPILED_CACHE},
         **options,
     )
     sa.event.listen(engine, "connect", _configure)
