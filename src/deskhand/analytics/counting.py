@@ -20,6 +20,7 @@ from deskhand.accounts.store import account_names
 from deskhand.analytics import outcomes
 from deskhand.analytics.contributions import OWN_CALLS, CallRow, Episode, count_episodes
 from deskhand.analytics.daily_counts import Key, add_to_days
+from deskhand.analytics.gaps.questions import replace_questions
 from deskhand.analytics.prices import list_price
 from deskhand.analytics.tables import contributions
 from deskhand.assistants.tables import assistants
@@ -233,6 +234,11 @@ def _store_conversations(
             added += [part | key._asdict() | {"count": n} for key, n in episode.counts.items()]
     if added:
         conn.execute(contributions.insert(), added)
+    questions = {
+        each.conversation_id: [q for episode in each.episodes for q in episode.open_questions]
+        for each in current
+    }
+    replace_questions(conn, basis.account_id, starts, questions)
 
 
 def _take_back(conn: sa.Connection, which: sa.ColumnElement[bool], changes: Counter[Key]) -> None:

@@ -20,6 +20,7 @@ from deskhand.api import (
     contacts,
     conversations,
     files,
+    gaps,
     health,
     knowledge,
     mcp,
@@ -49,6 +50,7 @@ _RESOURCES = (  # routes are tried in this order, so those of every turn come fi
     approvals,
     notifications,
     statistics,
+    gaps,
     accounts,
 )
 _PROBLEM = {

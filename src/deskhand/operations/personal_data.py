@@ -11,6 +11,7 @@ from pydantic_core import to_jsonable_python
 from deskhand.accounts import audit
 from deskhand.accounts.roles import Actor
 from deskhand.actions.tables import actions, approvals
+from deskhand.analytics.gaps.questions import erase_questions
 from deskhand.base.db import Database, publish_on_commit
 from deskhand.base.errors import NotFound
 from deskhand.base.files import files, load_file, of_conversation
@@ -204,6 +205,7 @@ def _erase_conversations(conn: sa.Connection, account_id: int, ids: list[int]) -
         publish_on_commit(conn, store.topic(id))
         # Their payloads hold texts, and can wait a day behind a delivery that fails.
         delete_waiting_jobs(conn, [intake_key(id), DeliveryDue(id).key])
+    erase_questions(conn, account_id, ids)
     conn.execute(conversations.delete().where(conversations.c.id.in_(ids)))
     publish_on_commit(conn, store.account_topic(account_id))
 

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from deskhand.accounts.store import account_names
 from deskhand.actions.tables import NEEDS_FOLLOW_UP, actions, approvals
+from deskhand.analytics.gaps.questions import erase_questions
 from deskhand.base import clock
 from deskhand.base.db import Database
 from deskhand.base.settings import Settings
@@ -57,6 +58,7 @@ def _erase_conversations(conn: sa.Connection, account_id: int, before: datetime)
     oldest = CANDIDATES.where(*old).order_by(_c.updated_at).with_for_update(skip_locked=True)
     ids, _ = choose_batch(conn, oldest)
     if ids and not erase_bulk(conn, ids):
+        erase_questions(conn, account_id, ids)
         erasing = conversations.delete().where(_c.id.in_(ids)).returning(_c.contact_id)
         _erase_contacts_without_conversations(conn, conn.scalars(erasing).all())
     return bool(ids)

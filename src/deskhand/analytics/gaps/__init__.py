@@ -1,0 +1,1 @@
+"""The questions that the assistant could not answer, grouped into gaps."""
