@@ -27,6 +27,12 @@ def pytest_addoption(parser):
     parser.addoption("--first-cases", action="store_true", help="run one case of each table")
 
 
+def pytest_configure():
+    """No test may send spans to a developer's own collector, whatever its fixtures' scope."""
+    for name in [name for name in os.environ if name.startswith("OTEL_")]:
+        del os.environ[name]
+
+
 def _suits_postgres(item):
     return "database" in item.fixturenames and not item.get_closest_marker("sqlite")
 

@@ -8,13 +8,13 @@ import argparse
 
 import uvloop
 
-from benchmarks.speed import cpu, fairness, latency, length, memory, prefix, rules, trips
+from benchmarks.speed import cpu, fairness, latency, length, memory, prefix, rules, spans, trips
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
     commands = parser.add_subparsers(required=True)
-    for module in (cpu, trips, latency, length, memory, prefix, rules, fairness):
+    for module in (cpu, trips, latency, length, memory, prefix, rules, spans, fairness):
         name, summary = module.__name__.rpartition(".")[2], module.__doc__.partition("\n")[0]
         commands.add_parser(name, help=summary).set_defaults(measure=module.measure)
     uvloop.run(parser.parse_args().measure())

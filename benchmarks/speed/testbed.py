@@ -98,7 +98,7 @@ class Testbed:
 
 
 @asynccontextmanager
-async def open_testbed(pace=0, database_url=""):
+async def open_testbed(pace=0, database_url="", variables=None):
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     with _upstream() as hosts, tempfile.TemporaryDirectory() as folder:
@@ -109,6 +109,7 @@ async def open_testbed(pace=0, database_url=""):
             "DESKHAND_MODEL": "scripted",
             "DESKHAND_MODEL_URL": f"http://{hosts[0]}/{pace}/v1",
             "DESKHAND_ALLOW_HOSTS": ",".join(hosts),
+            **(variables or {}),
         }
         with MeasuredServer(env) as server:
             async with aiohttp.ClientSession(

@@ -10,6 +10,7 @@ from deskhand.base.db import Database
 from deskhand.base.egress import Egress
 from deskhand.base.secrets import Vault
 from deskhand.base.settings import Settings
+from deskhand.base.spans.interface import Tracer
 from deskhand.knowledge.knowledge_base import KnowledgeBase
 from deskhand.llm.health import ModelHealth
 from deskhand.llm.interface import Model
@@ -29,6 +30,7 @@ class Services:
     egress: Egress
     models: Models
     knowledge: KnowledgeBase
+    tracer: Tracer
     stand_in: Callable[[StoredTool, Tool], Tool] | None = None  # a scenario's, for a real tool
     real_db: Database | None = None  # the installation's, while `db` is a scenario's scratch copy
     bound_url: str = ""  # set once the server listens

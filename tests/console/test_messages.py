@@ -33,6 +33,7 @@ FOR_PROGRAMS_AND_THE_COMMAND_LINE = (
     "base/migrations/",
     "base/secrets.py",
     "base/settings.py",
+    "base/spans/",
     "base/egress/policy.py:_parse_entry",
     "channels/widget/identity.py",
     "channels/widget/limits.py",

@@ -1,7 +1,7 @@
 """Runs tool calls. Whoever made it, each call takes the same path:
 
 validate, gather facts, check and record, send, store the result and tell the customer.
-`Runner._attempt` names those stages in order, up to the last two.
+`Runner._run_stages` names those stages in order, up to the last two.
 """
 
 import asyncio
@@ -36,6 +36,7 @@ from deskhand.tools.arguments.validation import (
 from deskhand.tools.fields.slugs import HANDOFF
 from deskhand.tools.interface import CallContext, Result, Tool
 from deskhand.tools.rules.judge import judge_result
+from deskhand.tools.spans import record_result, tool_span
 
 
 @dataclass(frozen=True)
@@ -122,27 +123,36 @@ class Runner:
         )
 
     async def _attempt(self, call: OpenCall, follows_question: bool = False) -> EndedCall:
-        """Validate, check and send a call, and judge its result by the rules."""
+        """Take a call through its stages, and measure that."""
         tool = self.tools.get(call.entry.tool)
-        with metrics.CALL_SECONDS.time():
-            where = call.conversation_id, call.seq
-            interrupted = None if call.is_new else await self.db.read(ledger.find_for_call, *where)
-            if interrupted:
-                call = replace(call, is_retry=True)
-            valid = await self._validate(call, tool)
-            if isinstance(valid, Refuse):
-                ending = Replay(verdicts.INTERRUPTED, interrupted) if interrupted else valid
-                return EndedCall(call, tool, ending)
-            assert tool
-            verdict, gathered = await self._check(valid, follows_question)
-            if not isinstance(verdict, _Admitted):
-                return EndedCall(valid, tool, verdict, gathered)
-            result, gathered = await self._send(tool, valid, verdict, gathered)
-            if tool.policy.rules.read_response:
-                ruling = await asyncio.to_thread(judge_result, tool, gathered.ruling, result)
-                result = verdicts.withhold(tool, result, ruling, list_suppliers(ruling, self.tools))
-                gathered = replace(gathered, ruling=ruling)
-            return EndedCall(valid, tool, result, gathered)
+        with metrics.CALL_SECONDS.time(), tool_span(tool, call.origin, call.entry.call_id) as span:
+            ended = await self._run_stages(call, tool, follows_question)
+            waits_for = ended.ending.on if isinstance(ended.ending, Wait) else None
+            record_result(span, ended.result, waits_for)
+        return ended
+
+    async def _run_stages(
+        self, call: OpenCall, tool: Tool | None, follows_question: bool
+    ) -> EndedCall:
+        """Validate, check and send a call, and judge its result by the rules."""
+        where = call.conversation_id, call.seq
+        interrupted = None if call.is_new else await self.db.read(ledger.find_for_call, *where)
+        if interrupted:
+            call = replace(call, is_retry=True)
+        valid = await self._validate(call, tool)
+        if isinstance(valid, Refuse):
+            ending = Replay(verdicts.INTERRUPTED, interrupted) if interrupted else valid
+            return EndedCall(call, tool, ending)
+        assert tool
+        verdict, gathered = await self._check(valid, follows_question)
+        if not isinstance(verdict, _Admitted):
+            return EndedCall(valid, tool, verdict, gathered)
+        result, gathered = await self._send(tool, valid, verdict, gathered)
+        if tool.policy.rules.read_response:
+            ruling = await asyncio.to_thread(judge_result, tool, gathered.ruling, result)
+            result = verdicts.withhold(tool, result, ruling, list_suppliers(ruling, self.tools))
+            gathered = replace(gathered, ruling=ruling)
+        return EndedCall(valid, tool, result, gathered)
 
     async def _validate(self, call: OpenCall, tool: Tool | None) -> ValidCall | Refuse:
         entry = call.entry

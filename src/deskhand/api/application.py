@@ -33,6 +33,7 @@ from deskhand.api.dependencies import NESTED_SCHEMAS
 from deskhand.base.error_middleware import ErrorMiddleware
 from deskhand.base.errors import CallerError, RateLimited
 from deskhand.base.jsontext import JsonObject
+from deskhand.base.spans.frameworks import NO_TELEMETRY
 from deskhand.base.validation import as_invalid
 from deskhand.services import Services
 
@@ -77,6 +78,7 @@ def create_api(services: Services) -> FastAPI:
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},  # or the page would call a public validator
         generate_unique_id_function=lambda route: route.name,
+        telemetry=NO_TELEMETRY,
     )
     api.state.services = services
     _install_problem_handlers(api)

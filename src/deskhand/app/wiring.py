@@ -23,6 +23,7 @@ from deskhand.base.jobs.periodic import PeriodicTask
 from deskhand.base.jobs.worker import Handlers, Worker
 from deskhand.base.rate_limits import delete_expired_counts
 from deskhand.base.settings import Settings
+from deskhand.base.spans.environment import open_tracer
 from deskhand.channels.messaging import outbox
 from deskhand.channels.messaging.downloads import fetch_and_store
 from deskhand.channels.messaging.intake import (
@@ -76,6 +77,8 @@ from deskhand.tools.store import seal_url_keys
 async def open_services(settings: Settings) -> AsyncIterator[Services]:
     """Build the services. Any number of commands can have one data folder open at once."""
     async with AsyncExitStack() as stack:
+        tracer = open_tracer()
+        stack.push_async_callback(tracer.aclose)
         egress = Egress(settings.allow_hosts)
         stack.push_async_callback(egress.aclose)
         if embedder := open_embedder(settings):
@@ -86,7 +89,8 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
         stack.callback(db.close)
         if await db.write(seal_url_keys, vault):
             await db.purge_erased_rows()
-        yield Services(settings, db, vault, egress, models, KnowledgeBase(db, Index(db, embedder)))
+        knowledge = KnowledgeBase(db, Index(db, embedder))
+        yield Services(settings, db, vault, egress, models, knowledge, tracer)
 
 
 def build_models(settings: Settings, egress: Egress, embedder: Embedder | None) -> Models:

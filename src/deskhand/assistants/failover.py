@@ -18,6 +18,7 @@ import sqlalchemy as sa
 
 from deskhand.assistants.delay_notice import DelayNotice
 from deskhand.assistants.reply_stream import ReplyStream
+from deskhand.assistants.spans import respond_in_span
 from deskhand.base import metrics, retry
 from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
@@ -243,8 +244,11 @@ class Failover:
         try:
             if candidate.check_allowed:
                 await candidate.check_allowed()
+            is_fallback = candidate is not self._candidates[0]
             with attempt.progress, metrics.MODEL_SECONDS.time():
-                reply = await candidate.model.respond(self._request, on_text)
+                reply = await respond_in_span(
+                    candidate.model, self._request, on_text, attempt.progress, is_fallback
+                )
             candidate.health.record_success(attempt.progress.longest_gap)
             if has_won := self._outcome is None:
                 self._outcome = Answer(candidate.model, reply, attempt.stream)

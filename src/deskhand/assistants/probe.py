@@ -20,6 +20,7 @@ from deskhand.assistants.model_step import (
     record_proposal_usage,
 )
 from deskhand.assistants.outages import ProbeDue
+from deskhand.assistants.spans import agent_span
 from deskhand.assistants.turn import FALLBACK_NOTE, load_turn
 from deskhand.assistants.turn_state import TurnSetup, TurnState
 from deskhand.base import clock
@@ -60,7 +61,10 @@ async def _probe(app: Services, job: ProbeDue) -> None:
     setup, state = loaded
     if state.open_calls or await check_budget(app, setup.assistant, state.conversation):
         return
-    with app.admission.track_turn(state.conversation.account_id):
+    with (
+        agent_span(app, setup, state.conversation, "probe"),
+        app.admission.track_turn(state.conversation.account_id),
+    ):
         proposal = await propose(app, setup, state, None, policy=_ONCE)
     # In these cases the turn has more to do than to store the step, so it asks for itself.
     is_special = state.awaits_code or state.reply_withheld

@@ -19,6 +19,7 @@ from deskhand.assistants.failover import ModelOutage
 from deskhand.assistants.handoff import hand_over, hand_over_if_asked
 from deskhand.assistants.model_step import CannotAnswer, take_model_step
 from deskhand.assistants.outages import hand_over_for_outage, probe_on_message
+from deskhand.assistants.spans import agent_span
 from deskhand.assistants.store import get_assistant
 from deskhand.assistants.toolbox import build_lookup_tools, build_toolbox
 from deskhand.assistants.turn_state import TurnSetup, TurnState, load_state
@@ -26,6 +27,7 @@ from deskhand.base import metrics
 from deskhand.base.db import quick
 from deskhand.base.errors import CallerError, Conflict, NotFound, UpstreamError
 from deskhand.base.logs import log_bug, logger
+from deskhand.base.spans.interface import NO_SPAN, Span
 from deskhand.conversations import store
 from deskhand.conversations.conversation import PHONE
 from deskhand.conversations.entries import Note
@@ -50,7 +52,7 @@ async def take_turn(app: Services, conversation_id: int) -> None:
             while more:
                 setup, state = await app.db.read(load_turn, app, conversation_id)
                 account_id = state.conversation.account_id
-                with app.admission.track_turn(account_id):
+                with _turn_span(app, setup, state), app.admission.track_turn(account_id):
                     if app.admission.is_busy(account_id) and not setup.on_phone:
                         await app.admission.wait_for_capacity(account_id)
                         setup, state = await app.db.read(load_turn, app, conversation_id)
@@ -64,6 +66,14 @@ async def take_turn(app: Services, conversation_id: int) -> None:
     except Exception as error:
         cause = f"{FALLBACK_NOTE} It broke down, and the server's log has it as {log_bug(error)}."
     await _fall_back(app, conversation_id, cause, outage)
+
+
+def _turn_span(app: Services, setup: TurnSetup, state: TurnState) -> Span:
+    """Return the turn's span. A job that finds everything answered already gets none."""
+    if not app.tracer.is_on:
+        return NO_SPAN
+    is_idle = _next_step(state, setup.runner.triggered_by("conversation_start"), 0) == "done"
+    return NO_SPAN if is_idle else agent_span(app, setup, state.conversation, "turn")
 
 
 async def _run_steps(app: Services, setup: TurnSetup, state: TurnState) -> bool:
@@ -198,4 +208,7 @@ async def end_conversation(app: Services, conversation_id: int, last_seq: int) -
         setup, _ = await app.db.read(load_turn, app, conversation_id)
         end_tools = setup.runner.triggered_by("conversation_end")
         await app.db.write(call_end_tools, conversation_id, last_seq, end_tools)
-        await setup.runner.run((await app.db.read(load_state, conversation_id)).open_calls)
+        state = await app.db.read(load_state, conversation_id)
+        if state.open_calls:
+            with agent_span(app, setup, state.conversation, "end_tools"):
+                await setup.runner.run(state.open_calls)

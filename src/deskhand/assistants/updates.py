@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from deskhand.assistants.budget import check_budget
 from deskhand.assistants.model_step import Proposal, propose, record_proposal_usage
+from deskhand.assistants.spans import agent_span
 from deskhand.assistants.turn import load_turn, take_turn
 from deskhand.assistants.turn_state import TurnState, load_state
 from deskhand.base.errors import CallerError, NotFound, UpstreamError
@@ -66,7 +67,8 @@ async def _ask_model(
             return None
         if await check_budget(app, setup.assistant, conversation):
             return None
-        return await propose(app, setup, state, None, news=(seq, update))
+        with agent_span(app, setup, conversation, "update"):
+            return await propose(app, setup, state, None, news=(seq, update))
     except (UpstreamError, CallerError):
         return None
     except sa.exc.OperationalError:

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -53,6 +54,8 @@ def main() -> None:
     # Collecting among the imported modules, and again on exit, takes a third of a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # We pass on no trace context, and importing FastAPI fails for a propagator that is missing.
+    os.environ.pop("OTEL_PROPAGATORS", None)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every terminal can show every reply
     try:

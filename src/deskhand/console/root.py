@@ -7,6 +7,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from deskhand.base.spans.frameworks import NO_TELEMETRY
 from deskhand.console.assistants import model_status, playground
 from deskhand.console.inbox import files, personal_data
 from deskhand.console.shell.errors import add_error_handlers
@@ -29,7 +30,7 @@ _HEADERS = {
 
 
 def create_console(services: Services) -> FastAPI:
-    console = FastAPI(openapi_url=None)
+    console = FastAPI(openapi_url=None, telemetry=NO_TELEMETRY)
     console.state.services = services
     console.state.watchers = {}  # see `model_status`
     console.add_middleware(SubmitOnce)

@@ -13,6 +13,7 @@ class ProgressClock:
 
     def __init__(self) -> None:
         self.last = time.monotonic()
+        self.first: float | None = None
         self.longest_gap = 0.0
 
     def __enter__(self) -> None:
@@ -29,4 +30,5 @@ def report_progress() -> None:
     """Report a piece of text, reasoning or a call. Headers and keep-alive pings are no progress."""
     if clock := _current.get():
         now = time.monotonic()
+        clock.first = clock.first or now
         clock.longest_gap, clock.last = max(clock.longest_gap, now - clock.last), now

@@ -26,6 +26,18 @@ class EmptyReply(UpstreamError):
     """The model is up, and has ended its reply without a word or a call."""
 
 
+class NoConnection(UpstreamError):
+    """The model's server could not be reached."""
+
+
+class TimedOut(UpstreamError):
+    """The reply was not complete in time."""
+
+
+class CutOff(UpstreamError):
+    """The reply stopped before its end."""
+
+
 class ErrorResponse(UpstreamError):
     """The provider has answered with an error."""
 
@@ -112,16 +124,17 @@ def from_status(
 def unreachable(endpoint: Endpoint, detail: str) -> UpstreamError:
     where = endpoint.names.url if endpoint.url else "this server's access to the internet"
     cause = f"No connection to the model's server. Check that it is up, and check {where}."
-    return model_error(endpoint, cause + _quote(detail, endpoint))
+    return NoConnection(model_error(endpoint, cause + _quote(detail, endpoint)).message)
 
 
 def timed_out(endpoint: Endpoint, timeout: float) -> UpstreamError:
     cause = f"No complete reply in {timeout:g} s. If it is slow, raise DESKHAND_MODEL_TIMEOUT."
-    return model_error(endpoint, cause)
+    return TimedOut(model_error(endpoint, cause).message)
 
 
 def cut_off(endpoint: Endpoint, finish: str = "") -> UpstreamError:
-    return model_error(endpoint, "The reply was cut off before its end." + _quote(finish, endpoint))
+    cause = "The reply was cut off before its end." + _quote(finish, endpoint)
+    return CutOff(model_error(endpoint, cause).message)
 
 
 def ollama_context(endpoint: Endpoint) -> UpstreamError:

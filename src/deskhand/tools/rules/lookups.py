@@ -16,6 +16,7 @@ from deskhand.tools.interface import CallContext, Result, Tool
 from deskhand.tools.rules.compiled import CompiledLookup
 from deskhand.tools.rules.expression import RuleError, Scope
 from deskhand.tools.rules.ruling import LookupFailed, LookupTrace
+from deskhand.tools.spans import record_result, tool_span
 
 MAX_REQUESTS = 200
 _MAX_CHARACTERS = 4_000_000  # of all responses, each as often as a list holds it
@@ -153,10 +154,13 @@ class Fetcher:
 
     async def _send(self, name: str, tool: Tool, scope: Scope) -> Result:
         arguments, slug, number = scope.values["arguments"], tool.spec.name, self._requests
-        try:
-            result = await tool.run(arguments, replace(self.context, scope=scope, is_lookup=True))
-        except Exception as error:
-            result = Result("failed", f"error {log_bug(error, tool=slug)}")
+        context = replace(self.context, scope=scope, is_lookup=True)
+        with tool_span(tool, "lookup") as span:
+            try:
+                result = await tool.run(arguments, context)
+            except Exception as error:
+                result = Result("failed", f"error {log_bug(error, tool=slug)}")
+            record_result(span, result)
         in_full = number <= _TRACED_IN_FULL or result.body is None
         attempt = result.attempts[-1] if result.attempts and in_full else None
         self._traces[number] = LookupTrace(name, slug, arguments, result.outcome, attempt)

@@ -47,7 +47,7 @@ class _IsOllama(Exception):
 class ChatModel:
     def __init__(self, endpoint: Endpoint, clients: HttpClients, egress: Egress) -> None:
         self.name = endpoint.name
-        self._endpoint = endpoint
+        self.endpoint = endpoint
         self._clients = clients
         self._egress = egress
         self._preparation = Preparation(lambda _: load_dialect(endpoint))
@@ -62,7 +62,7 @@ class ChatModel:
         return await self._vision.respond(self._ask, request, on_text)
 
     async def _ask(self, request: ModelRequest, on_text: OnText) -> ModelReply:
-        endpoint, timeout = self._endpoint, self._clients.timeout
+        endpoint, timeout = self.endpoint, self._clients.timeout
         dialect, portable = self._learnt or await self.prepare(), PortableRequest(request)
         try:
             async with asyncio.timeout(timeout):
@@ -86,7 +86,7 @@ class ChatModel:
         self, request: ModelRequest, dialect: Dialect, on_text: OnText
     ) -> ModelReply:
         """Ask, and ask in another dialect as long as a refusal points to one. Keep what worked."""
-        endpoint, tried = self._endpoint, []
+        endpoint, tried = self.endpoint, []
         body = dialect.build_body(request, endpoint)
         while True:
             tried.append((dialect.ollama, body))
@@ -117,7 +117,7 @@ class ChatModel:
         return reply
 
     async def _exchange(self, body: JsonObject, dialect: Dialect, builder: ReplyBuilder) -> None:
-        base, native = str(self._endpoint.url), dialect.ollama == "native"
+        base, native = str(self.endpoint.url), dialect.ollama == "native"
         url = ollama.native_url(base) if native else f"{base}/chat/completions"
         encoded = to_json(ollama.native_body(body) if native else body)
         async with self._post(url, encoded) as (status, headers, pieces):
@@ -137,11 +137,11 @@ class ChatModel:
     async def _post(self, url: str, body: bytes) -> AsyncIterator[_Response]:
         """Send straight to the operator's own address, and through Egress to an account's."""
         headers = {"Content-Type": "application/json", "User-Agent": USER_AGENT}
-        if key := self._endpoint.key:
+        if key := self.endpoint.key:
             headers["Authorization"] = f"Bearer {key}"
-            if self._endpoint.provider == "azure":
+            if self.endpoint.provider == "azure":
                 headers["api-key"] = key  # Azure takes either, and its gateways often only this
-        if self._endpoint.trusted:
+        if self.endpoint.trusted:
             async with await self._clients.post(url, headers, body) as own:
                 yield own.status, own.headers, own.content.iter_any()
         else:

@@ -19,7 +19,7 @@ LOADING = threading.Lock()  # models share their imports and their HTTP clients
 class SdkModel:
     def __init__(self, endpoint: Endpoint, clients: HttpClients) -> None:
         self.name = endpoint.name
-        self._endpoint = endpoint
+        self.endpoint = endpoint
         self._clients = clients
         self._preparation = Preparation(lambda _: asyncio.to_thread(self._open))
         self._vision = Vision(self.name)
@@ -35,4 +35,4 @@ class SdkModel:
         with LOADING:
             from deskhand.llm.providers.sdk.client import SdkClient  # loads pydantic-ai
 
-            return SdkClient(self._endpoint, self._clients)
+            return SdkClient(self.endpoint, self._clients)
