@@ -18,7 +18,7 @@ from tests.support.shop import booking_tool
 _OPEN_TO = {
     "operator": r"GET /(assistants|tools|knowledge|channels|conversations|calls|approvals|actions"
     r"|staff|contacts)(?!.*/export).*|PATCH /conversations/\{id\}"
-    r"|POST /(conversations/\{id\}/(messages|notes)|approvals/\{id\}|actions/\{id\})",
+    r"|POST /(conversations/\{id\}/(messages|notes|suggestion)|approvals/\{id\}|actions/\{id\})",
     "backend": r"GET /(conversations|approvals).*"
     r"|POST /(conversations|conversations/\{id\}/(messages|updates|rating)|approvals/\{id\})",
 }

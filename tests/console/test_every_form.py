@@ -353,6 +353,8 @@ def inbox(c, w):
     assert chat.state()["owner"] == "staff"
     c.submit("/inbox/{id}/assign", {"assignee_id": ""})
     assert chat.state()["assignee_id"] is None
+    c.page.get_by_role("button", name="Antwort vorschlagen").click()
+    expect(c.page.locator("textarea")).to_have_value("Sehr gern.")
     c.submit("/inbox/{id}/write", {"text": "Bis sechs.", "kind": {"reply"}})
     c.submit("/inbox/{id}/write", {"text": "Stammgast", "kind": {"note"}})
     assert (chat.texts("staff"), len(chat.entries("note", text="Stammgast"))) == (["Bis sechs."], 1)

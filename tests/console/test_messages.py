@@ -62,6 +62,7 @@ FOR_THE_MODEL = (
     "assistants/past_conversations.py",
     "assistants/prompt.py",
     "assistants/reply_review.py:_UNLESS_IN_AN_IMAGE",
+    "assistants/suggestions.py:_STILL_RUNNING",
     "keyless/",
     "language/common_words.py",
     "knowledge/readers/attachment.py",

@@ -1,13 +1,16 @@
 """The two forms of a call: as it stands in the log, and after its arguments were validated."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
+import sqlalchemy as sa
+
 from deskhand.actions.similarity import likeness
 from deskhand.base.jsontext import JsonObject
+from deskhand.conversations import store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import ToolCall
+from deskhand.conversations.entries import Entry, ToolCall
 from deskhand.llm.interface import ToolSpec
 from deskhand.tools.fields.safety import bound_value
 from deskhand.tools.interface import ToolPolicy
@@ -23,6 +26,14 @@ _CONVERSATION_IDS = ("conversation.id", "conversation.display_id", "contact.id")
 
 
 @dataclass(frozen=True)
+class Scratch:
+    """A copy of a conversation's log and variables. A suggested reply adds its reads only here."""
+
+    entries: list[Entry]
+    variables: JsonObject
+
+
+@dataclass(frozen=True)
 class OpenCall:
     """A `tool_call` entry that has no result yet."""
 
@@ -31,6 +42,7 @@ class OpenCall:
     entry: ToolCall
     is_retry: bool = field(default=False, kw_only=True)
     is_new: bool = field(default=False, kw_only=True)  # just appended, so never attempted
+    scratch: Scratch | None = field(default=None, kw_only=True)  # if it is for a suggested reply
 
     @property
     def origin(self) -> CallOrigin:
@@ -41,6 +53,11 @@ class OpenCall:
         if self.entry.trigger != "model":
             return "trigger"
         return "approval" if self.entry.approval_id else "model"
+
+    def load_conversation(self, conn: sa.Connection) -> Conversation:
+        """Return the conversation by which the call is judged."""
+        stored = store.load(conn, self.conversation_id)
+        return replace(stored, variables=self.scratch.variables) if self.scratch else stored
 
 
 @dataclass(frozen=True)

@@ -142,8 +142,10 @@ def judge(call: ValidCall, facts: Facts) -> Verdict:
     return ALLOW
 
 
-def assistant_still_answers(_: ValidCall, facts: Facts) -> Verdict:
-    """Refuse once staff have stepped in, unless they approved the call themselves."""
+def assistant_still_answers(call: ValidCall, facts: Facts) -> Verdict:
+    """Refuse once staff have stepped in, unless they approved the call or want a suggestion."""
+    if call.scratch and not call.spec.writes:
+        return ALLOW
     conversation, approval = facts.conversation, facts.approval
     if approval:
         ours = approval.by == "staff" or conversation.assistant_may_speak
@@ -266,6 +268,8 @@ def within_cap(call: ValidCall, facts: Facts) -> Verdict:
             calls.c.outcome.in_(("ok", "failed")) | calls.c.sent,  # a rule may have withheld it
             calls.c.at > since,
         )
+        if not call.scratch:  # staff's suggestions take nothing away from the customer
+            reads = reads.where(calls.c.call_seq.is_not(None))
         sent = facts.conn.execute(reads).scalar_one()
     return verdicts.CAP_REACHED if sent >= (cap or MAX_WRITES) else ALLOW
 

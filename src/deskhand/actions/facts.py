@@ -121,7 +121,7 @@ def _read(
     with_log: bool,
 ) -> tuple[Conversation, Scope | None, list[Entry], int | None]:
     """Read the conversation, its rules' scope, the log and the last ended write, where needed."""
-    conversation, scope = store.load(conn, call.conversation_id), None
+    conversation, scope = call.load_conversation(conn), None
     if call.policy.has_rules:
         arguments = call.arguments | supplied | call.bound(conversation)
         if earlier := ledger.find_attempted(conn, call):
@@ -129,7 +129,9 @@ def _read(
         channel = store.channel_kind(conn, conversation)
         sources = binding_sources(conversation)
         scope = build_scope(sources, arguments, channel, settings.zone, settings.language)
-    entries, last_end = log.read_recent(conn, conversation) if with_log else [], None
+    entries, last_end = list[Entry](), None
+    if with_log:
+        entries = call.scratch.entries if call.scratch else log.read_recent(conn, conversation)
     if call.policy.safety.lookups and call.is_recorded:
         last_end = conn.scalar(ledger.select_last_end(conversation.account_id))
     return conversation, scope, entries, last_end

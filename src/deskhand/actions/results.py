@@ -66,6 +66,14 @@ class EndedCall:
     def asks_customer(self) -> bool:
         return isinstance(self.ending, Wait) and self.ending.on == "customer"
 
+    @property
+    def broken_rule(self) -> RuleBroken | None:
+        """The rule that refused the call or withheld its result. Another check may come first."""
+        ending, objection = self.ending, self.gathered.ruling.objection
+        if isinstance(ending, Result) and isinstance(objection, RuleBroken):
+            return objection
+        return ending.rule if isinstance(ending, Refuse) else None
+
 
 @quick
 def store_results(
@@ -146,9 +154,9 @@ class _ResultWriter:
             set_variables(conn, conversation, ruling.remembered)
         if ruling.objection and ruling.fault and self.tool and not ruling.found_nothing:
             self._report_fault(self.tool, ruling.fault)
-        if isinstance(self.call, ValidCall) and (self._action or self._broken_rule):
+        if isinstance(self.call, ValidCall) and (self._action or self.ended.broken_rule):
             waiting.lapse_corrected(conn, conversation, self.call)
-        if broken := self._broken_rule:
+        if broken := self.ended.broken_rule:
             text = f"A rule stopped {self.call.entry.tool}: {broken.message or '–'}"
             if broken.hands_off and conversation.awaits_assistant:
                 self.hand_over(conn, conversation.id, Note("system", text))
@@ -163,14 +171,6 @@ class _ResultWriter:
         if not self._approved_by_staff:  # their queue has its own note
             text = f"The rules of {tool.spec.name} could not be judged: {fault}"
             log.append(self.conn, self.conversation.id, Note("system", text, alarming=True))
-
-    @property
-    def _broken_rule(self) -> RuleBroken | None:
-        """The rule that refused the call or withheld its result. Another check may come first."""
-        ending, objection = self.ended.ending, self.ruling.objection
-        if isinstance(ending, Result) and isinstance(objection, RuleBroken):
-            return objection
-        return ending.rule if isinstance(ending, Refuse) else None
 
     def _close_action(self, action: Action, result: Result) -> None:
         conn, conversation, entry = self.conn, self.conversation, self.call.entry
@@ -282,7 +282,7 @@ class _ResultWriter:
             rejected=result.rejected,
             told=told,
             unsent=unsent,
-            rule=self._broken_rule.message if self._broken_rule else None,
+            rule=self.ended.broken_rule.message if self.ended.broken_rule else None,
         )
         log.append(conn, conversation.id, entry, ToolResult.once(call.seq))
         record_call(
@@ -376,5 +376,10 @@ def _within_budget(conn: sa.Connection, conversation: Conversation, result: Resu
     if len(result.text) <= _ALWAYS_SHOWN:
         return result
     spent = log.size_after(conn, conversation.id, "tool_result", conversation.answered_seq)
+    return truncate_to_budget(result, spent)
+
+
+def truncate_to_budget(result: Result, spent: int) -> Result:
+    """Cut a result to the room that the turn's earlier results have left."""
     room = max(TURN_BUDGET - spent, _ALWAYS_SHOWN)
     return replace(result, text=truncate_text(result.text, room))

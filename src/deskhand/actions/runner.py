@@ -33,9 +33,10 @@ from deskhand.tools.arguments.validation import (
     is_quick_to_validate,
     validate_arguments,
 )
-from deskhand.tools.fields.slugs import HANDOFF
+from deskhand.tools.fields.slugs import HANDOFF, SEARCHES
 from deskhand.tools.interface import CallContext, Result, Tool
 from deskhand.tools.rules.judge import judge_result
+from deskhand.tools.rules.lookups import can_be_looked_up
 from deskhand.tools.spans import record_result, tool_span
 
 
@@ -78,6 +79,17 @@ class Runner:
             async with asyncio.TaskGroup() as reads:
                 while queue and not self._runs_alone(queue[0]):
                     reads.create_task(self._run_read(queue.pop(0), is_last=not queue))
+
+    async def run_read_only(self, call: OpenCall) -> EndedCall:
+        """Run a call for a suggested reply. Refuse all but plain reads, and store nothing."""
+        tool = self.tools.get(call.entry.tool)
+        if tool and not only_reads(tool):
+            return EndedCall(call, tool, verdicts.READ_ONLY)
+        ended = await self._attempt(call)
+        if isinstance(wait := ended.ending, Wait):  # nobody may be asked
+            refusal = verdicts.UNPROVEN if wait.is_for_proof else verdicts.READ_ONLY
+            return replace(ended, ending=refusal)
+        return ended
 
     def _runs_alone(self, call: OpenCall) -> bool:
         """Return whether a call must run by itself: writes, handoffs and guarded tools do."""
@@ -174,7 +186,9 @@ class Runner:
             except InvalidArguments as error:
                 return Refuse(error.message, "invalid", verdicts.NO_LONGER_VALID, error.parameters)
         where = call.conversation_id, call.seq, entry
-        return ValidCall(*where, tool.spec, tool.policy, arguments, is_retry=call.is_retry)
+        return ValidCall(
+            *where, tool.spec, tool.policy, arguments, is_retry=call.is_retry, scratch=call.scratch
+        )
 
     async def _check(
         self, call: ValidCall, follows_question: bool = False
@@ -224,9 +238,10 @@ def _admit(
     conn: sa.Connection, call: ValidCall, gathered: GatheredFacts
 ) -> _Admitted | Refuse | Wait | Replay:
     """Run the checks and, in the same transaction, record a write that has passed them."""
-    conversation = (store.lock if call.is_recorded else store.load)(conn, call.conversation_id)
     if call.is_recorded:
-        lock_person(conn, conversation)
+        lock_person(conn, conversation := store.lock(conn, call.conversation_id))
+    else:
+        conversation = call.load_conversation(conn)
     facts = Facts(conn, conversation, call, gathered)
     verdict, arguments, key = checks.judge(call, facts), facts.arguments, None
     # A transcript must not be lost to a lookup that fails, so that counts as a failed attempt.
@@ -242,6 +257,13 @@ def _admit(
     scope = gathered.ruling.scope
     context = CallContext(conversation.account_id, conversation, key, call.is_retry, scope)
     return _Admitted(arguments, context)
+
+
+def only_reads(tool: Tool) -> bool:
+    """Return whether a tool changes nothing and asks nobody. Of the built-ins, the searches do."""
+    if tool.policy.tool_id is None:
+        return tool.spec.name in SEARCHES
+    return can_be_looked_up(tool)
 
 
 def _place_in_queue(call: OpenCall) -> tuple[bool, bool]:

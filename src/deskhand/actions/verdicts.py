@@ -105,6 +105,10 @@ UNCHECKED_SINCE_RESTORE = Refuse(
     "restored. Deal with that one first.",
 )
 TAKEN_OVER = Refuse("Not sent: staff took over or closed the conversation.")
+READ_ONLY = Refuse(
+    "Not sent: the reply is only a draft, for which nothing is carried out, sent or asked. Your "
+    "colleague is told of this call. Do not call again, and do not write that it is done."
+)
 EARLIER_CALL_WAITS = Refuse(
     "Not sent: an earlier call waits for an answer. Call again after that one.", faulty=()
 )

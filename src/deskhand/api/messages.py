@@ -26,6 +26,7 @@ from deskhand.api.dependencies import (
 )
 from deskhand.api.entries import Entry, may_see, to_view
 from deskhand.assistants.outages import wait_for_probe
+from deskhand.assistants.suggestions import Suggestion, suggest_reply
 from deskhand.base import multipart, sse
 from deskhand.base.db import quick
 from deskhand.base.errors import CallerError, Conflict, Unauthenticated
@@ -34,6 +35,7 @@ from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.base.pagination import Page
 from deskhand.base.validation import validated
 from deskhand.channels.messaging.deliveries import post_reply
+from deskhand.channels.rendering import strip_markdown
 from deskhand.conversations import feed, log, store
 from deskhand.conversations.attachments import MAX_FILES, open_message
 from deskhand.conversations.conversation import Conversation
@@ -241,3 +243,9 @@ async def _events(
                 elif may_see(actor, event):
                     json = to_view(event, app.public_url).model_dump_json()
                     yield sse.event("entry", json, event.seq)
+
+
+@router.post("/suggestion")
+async def create_suggestion(actor: Staff, app: App, id: UUID) -> Suggestion:
+    """Let the assistant draft a reply for staff. It may read, and it writes and sends nothing."""
+    return await suggest_reply(app, actor, id, strip_markdown)

@@ -110,7 +110,7 @@ def build_history(
                     history.append(ServerSaid("The customer asked for a person."))
                 history += _customer_said([first], codes)
             case ToolCall(trigger="model" | "conversation_start"):
-                history.append(_build_step(step, results))
+                history.append(build_step(step, results))
             case Message(update_seq=int(seq), step=origin) as message:
                 # An update appears only with its message, or a turn would pass it on as well.
                 if seq in updates and origin:
@@ -239,7 +239,8 @@ def _sort_key(entry: Entry) -> tuple[int, bool]:
     return (step.saw, True) if step else (entry.seq, False)
 
 
-def _build_step(entries: list[Entry], results: dict[int, ToolResult]) -> AssistantCalled:
+def build_step(entries: list[Entry], results: dict[int, ToolResult]) -> AssistantCalled:
+    """Return one step's calls, each with the result that names its position."""
     pairs = [(e.body, results[e.seq]) for e in entries if isinstance(e.body, ToolCall)]
     return AssistantCalled(
         tuple(ModelCall(call.call_id, call.tool, call.arguments) for call, _ in pairs),

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -40,7 +40,7 @@ from deskhand.conversations.entries import (
 from deskhand.conversations.feed import HEARTBEAT_SECONDS, ReplyDraft
 from deskhand.conversations.usage import record_usage
 from deskhand.language.tags import language_in_force
-from deskhand.llm.interface import ModelReply, ModelRequest, ServerSaid, Usage
+from deskhand.llm.interface import HistoryItem, ModelReply, ModelRequest, ServerSaid, Usage
 from deskhand.services import Services
 
 MAX_CALLS_IN_A_STEP = 25
@@ -135,25 +135,11 @@ async def propose(
     policy: RetryPolicy | None = None,
 ) -> Proposal:
     """Ask the model for its next step, or to word an update. The conversation is left as it is."""
-    assistant, runner = setup.assistant.definition, setup.runner
     state = replace(whole, entries=fit_to_budget(whole.entries, whole.conversation.answered_seq))
-    now = clock.now()
-    context = find_new_context(setup, state, now)
-    history = build_history(state.entries, assistant.zone, now, context)
-    may_call = state.steps_taken < assistant.max_steps and not state.goes_in_circles
-    if news:
-        history += present_update(*news)
-    elif not may_call:
-        history.append(ServerSaid(LAST_STEP))
-    tools = [tool.spec for tool in runner.triggered_by("model")]
-    request = ModelRequest(
-        instructions=system_prompt(assistant, tools, setup.on_phone),
-        history=history,
-        tools=tools,
-        now=now.astimezone(assistant.zone),
-        language=language_in_force(state.conversation.language, assistant.language),
-        may_call=may_call,
-    )
+    max_steps = setup.assistant.definition.max_steps
+    may_call = state.steps_taken < max_steps and not state.goes_in_circles
+    closing = present_update(*news) if news else [] if may_call else [ServerSaid(LAST_STEP)]
+    request, context = build_request(setup, state, closing, may_call)
     usage: dict[str, Usage] = {}
     try:
         reply = await request_reply(app, setup.assistant, request, draft, policy, usage)
@@ -164,6 +150,24 @@ async def propose(
             )
         raise
     return Proposal(state, reply, usage, context)
+
+
+def build_request(
+    setup: TurnSetup, state: TurnState, closing: Sequence[HistoryItem] = (), may_call: bool = True
+) -> tuple[ModelRequest, ContextNote | None]:
+    """Return the request for the log and what is to follow it, and its note if that is new."""
+    assistant, now = setup.assistant.definition, clock.now()
+    context = find_new_context(setup, state, now)
+    tools = [tool.spec for tool in setup.runner.triggered_by("model")]
+    request = ModelRequest(
+        instructions=system_prompt(assistant, tools, setup.on_phone),
+        history=[*build_history(state.entries, assistant.zone, now, context), *closing],
+        tools=tools,
+        now=now.astimezone(assistant.zone),
+        language=language_in_force(state.conversation.language, assistant.language),
+        may_call=may_call,
+    )
+    return request, context
 
 
 async def _cancel_if_overtaken(
@@ -218,12 +222,13 @@ def commit_step(
     start = proposal.state.entries[0].seq
     if start != conversation.history_from:
         store.update(conn, seen.id, history_from=start)
-    if not (calls := _build_calls(proposal)):
+    if not (calls := build_calls(proposal)):
         _commit_reply(conn, conversation, proposal)
     return [OpenCall(seen.id, log.append(conn, seen.id, call), call, is_new=True) for call in calls]
 
 
-def _build_calls(proposal: Proposal) -> list[ToolCall]:
+def build_calls(proposal: Proposal) -> list[ToolCall]:
+    """Return the entries for the calls that the model wants to make."""
     state, reply = proposal.state, proposal.reply
     saw = state.conversation.last_seq
     # Some servers leave ids out or use one twice, and others then refuse the history.

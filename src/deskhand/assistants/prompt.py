@@ -68,6 +68,18 @@ LAST_STEP = (
     "Say plainly what is still open, or ask for what you need."
 )
 
+SUGGEST_REPLY = (
+    "A human colleague is writing to this customer, and asks you for a draft. They will check it "
+    "and send it in their own name. Write only the message to the customer, in plain text, and do "
+    "not offer a person. Search the knowledge and look things up first where that helps, even if "
+    "you did before. Nothing can be changed, sent or handed over for a draft, so never write that "
+    "something is done unless a result says so."
+)
+SUGGEST_FOLLOW_UP = (
+    "The customer has not written since the last reply. Draft what would help them next with "
+    "their request, and repeat nothing."
+)
+
 
 class Correction(StrEnum):
     """What a model is told when it is asked again."""

@@ -28,7 +28,14 @@ from deskhand.services import Services
 from deskhand.tools.compiled import StoredTool
 from deskhand.tools.fields.slugs import HANDOFF, WITHDRAW
 from deskhand.tools.http.tool import HttpTool
-from deskhand.tools.interface import CallContext, Result, Tool, ToolPolicy, append_message
+from deskhand.tools.interface import (
+    CallContext,
+    FoundDocument,
+    Result,
+    Tool,
+    ToolPolicy,
+    append_message,
+)
 from deskhand.tools.mcp.tool import McpTool
 from deskhand.tools.store import enabled_tools
 from deskhand.tools.truncation import truncate_json
@@ -120,13 +127,16 @@ class SearchKnowledge:
         """Search for the query, and for the customer's own words, which a model may garble."""
         search = partial(self.knowledge.search, context.account_id, assistant_id=self.assistant_id)
         query, conversation = arguments["query"], context.conversation
-        found = list(map(_passage_json, await search(query, limit=PASSAGES)))
+        passages = await search(query, limit=PASSAGES)
+        found = list(map(_passage_json, passages))
         words = await self.db.read(_unanswered_words, conversation) if conversation else ""
         if words and words != query.strip():
             extra = await search(words, limit=_EXTRA_PASSAGES if found else PASSAGES)
             found += [e | {EXTRA: True} for e in map(_passage_json, extra) if e not in found]
+            passages += extra
         answer = {"passages": found, "note": _note_on(found)}
-        return Result("ok", truncate_json(answer, _MAX_RESULT))
+        documents = tuple(FoundDocument(e.document_id, e.title, e.source) for e in passages)
+        return Result("ok", truncate_json(answer, _MAX_RESULT), documents=documents)
 
 
 def _note_on(passages: list[JsonObject]) -> str:

@@ -76,6 +76,11 @@ def to_plain_text(styled: StyledText) -> str:
     return text
 
 
+def strip_markdown(markdown: str) -> str:
+    """Return a model's text as a person would type it, with each link's address spelt out."""
+    return to_plain_text(parse_markdown(markdown, links=False))
+
+
 class _SpanWriter:
     def __init__(self, links: bool) -> None:
         self._links = links

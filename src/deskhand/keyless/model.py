@@ -67,6 +67,8 @@ class _DialoguePolicy:
         self._phrases = get_phrases(request.language)
         self._state = DialogueState.from_history(request.history)
         self._message = self._state.message
+        if self._state.for_staff:
+            self._built_in -= {HANDOFF, IMAGE}
         self._today = request.now.date()
         self._prompter, self._similarity = prompter, similarity
         self._filler = SlotFiller(request.now, similarity, prompter, list(self._tools.values()))

@@ -9,6 +9,8 @@ from pydantic import BaseModel, ValidationError
 
 from deskhand.base.errors import Invalid
 from deskhand.base.jsontext import JsonObject, parse_json
+from deskhand.keyless.handoff import matches_handoff_pattern
+from deskhand.keyless.intents import is_bare_yes
 from deskhand.llm.interface import (
     ONLY_FILES,
     AssistantCalled,
@@ -19,6 +21,7 @@ from deskhand.llm.interface import (
     HistoryItem,
     ModelCall,
     ReceiptSent,
+    SuggestionWanted,
 )
 
 _KEY = "guided"  # as in stored entries, like the names of the fields below
@@ -79,6 +82,7 @@ class DialogueState:
     receipt_sent: bool  # the server's receipt was the last word
     unconfirmed: DraftCall | None  # the call that the server has just asked the customer to confirm
     has_files: bool = False  # the customer has attached one since the last answer
+    for_staff: bool = False  # the reply is a suggestion, which a person sends
 
     @classmethod
     def from_history(cls, history: Sequence[HistoryItem]) -> "DialogueState":
@@ -88,6 +92,7 @@ class DialogueState:
         context: list[ModelCall] = []
         reported = 0
         receipt_sent, unconfirmed, has_files = False, None, False
+        question = None
         for item in history:
             if isinstance(item, CustomerSaid):
                 lines += [] if item.files and item.text == ONLY_FILES else [item.text]
@@ -110,7 +115,13 @@ class DialogueState:
                 receipt_sent, reported = True, len(finished)
             elif isinstance(item.fact, CallSettled):
                 _apply_settlement(finished, item.fact)
+            elif isinstance(item.fact, SuggestionWanted):
+                question = _question_for_staff(item.fact.questions)
+                lines, reported, receipt_sent, unconfirmed = [question], len(finished), False, None
+                has_files = False
         said = [item.text for item in history if isinstance(item, CustomerSaid)]
+        if question and question != said[-1]:
+            said.append(question)
         message = "\n".join(lines).strip()
         own = [each for each in finished if each[0] not in context]
         return cls(
@@ -123,6 +134,7 @@ class DialogueState:
             receipt_sent,
             unconfirmed,
             has_files,
+            question is not None,
         )
 
     def sent(self, tool: str) -> list[FinishedCall]:
@@ -132,6 +144,12 @@ class DialogueState:
             for call, result in self.finished
             if call.tool == tool and result.outcome in ("ok", "unknown")
         ]
+
+
+def _question_for_staff(questions: Sequence[str]) -> str:
+    """Return the latest question, passing over the wish for a person that brought staff in."""
+    own = [each for each in questions if not (is_bare_yes(each) or matches_handoff_pattern(each))]
+    return (own or questions or [""])[-1]
 
 
 def _apply_settlement(finished: list[FinishedCall], settled: CallSettled) -> None:

@@ -117,11 +117,19 @@ class NewsArrived:
 
 
 @dataclass(frozen=True)
+class SuggestionWanted:
+    """Staff want a draft of their own reply, for which nothing can be sent or handed over."""
+
+    questions: tuple[str, ...]  # what the customer wrote between two replies, oldest first
+
+
+@dataclass(frozen=True)
 class ServerSaid:
     """Context from the server, such as the local time. The customer does not see it."""
 
     text: str
-    fact: ReceiptSent | CallSettled | NewsArrived | None = None  # the same, for code to read
+    # The same, for code to read.
+    fact: ReceiptSent | CallSettled | NewsArrived | SuggestionWanted | None = None
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,15 @@ class Attempt:
     duration_ms: int
 
 
+@dataclass(frozen=True)
+class FoundDocument:
+    """A document of the knowledge in which a search found a passage."""
+
+    id: int
+    title: str
+    url: str | None
+
+
 # Takes the call's position. It is committed with the result, unless staff have taken over.
 Effect = Callable[[sa.Connection, Conversation, int], object]
 
@@ -99,6 +108,7 @@ class Result:
     template_error: str | None = None  # why the response template failed, for staff alone
     condition_error: str | None = None  # why `success_when` had no value, for staff alone
     unreached: bool = False  # none of its attempts got the request out
+    documents: tuple[FoundDocument, ...] = ()  # of a search, best first
 
     @property
     def sent(self) -> bool:

@@ -36,7 +36,7 @@ class Trace:
     tool_id: int | None  # None for a built-in, and for a tool that was never saved
     outcome: Outcome
     conversation_id: UUID | None  # None for a connection test
-    call_seq: int | None
+    call_seq: int | None  # None also for a read that was made for a suggested reply
     duration_ms: int
     arguments: JsonObject
     model_sees: str

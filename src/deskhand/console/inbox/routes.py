@@ -6,16 +6,19 @@ from uuid import UUID, uuid4
 
 import sqlalchemy as sa
 from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
 from deskhand.accounts.staff import list_staff
 from deskhand.actions import review_queue
 from deskhand.assistants.store import get_assistant_fields
+from deskhand.assistants.suggestions import suggest_reply
 from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.pagination import PageRequest
 from deskhand.base.validation import validated
 from deskhand.channels.messaging.deliveries import carries_files, get_outage, post_reply
+from deskhand.channels.rendering import strip_markdown
 from deskhand.channels.store import get_channel_name
 from deskhand.console.inbox import events, transcript
 from deskhand.console.shell.context import RequestContext, Staff
@@ -142,6 +145,13 @@ async def write(ctx: Staff, id: UUID) -> Response:
             reply = validated_message(fields | {"author": "staff"}, files)
             await db.write(post_reply, conversation.id, reply, ctx.actor.name, files)
     return ctx.done()
+
+
+@router.post("/{id}/suggestion")
+async def suggest(ctx: Staff, id: UUID) -> Response:
+    suggestion = await suggest_reply(ctx.app, ctx.actor, id, strip_markdown)
+    details = ctx.html("inbox/suggestion.html", suggestion=suggestion)
+    return JSONResponse({"text": suggestion.text, "details": details})
 
 
 @router.post("/{id}/take-over")

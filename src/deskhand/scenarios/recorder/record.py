@@ -135,7 +135,7 @@ def _load(
     entries = log.read(conn, conversation.id, 0, log.MAX_ENTRIES_READ)
     everything = PageRequest(limit=log.MAX_ENTRIES_READ)
     traces = list_calls(conn, actor.account_id, TraceFilter(conversation_id=uuid), everything).items
-    in_order = {trace.call_seq: trace for trace in reversed(traces)}
+    in_order = {trace.call_seq: trace for trace in reversed(traces) if trace.call_seq}
     return conversation, channel_kind(conn, conversation), entries, in_order
 
 

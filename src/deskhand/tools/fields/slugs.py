@@ -10,6 +10,7 @@ from anyascii import anyascii
 MAX_SLUG = 64
 BuiltIn = Literal["searchKnowledge", "searchPreviousConversations", "sendImage", "turnOffAiMode"]
 BUILT_IN = frozenset(get_args(BuiltIn))
+SEARCHES: tuple[BuiltIn, ...] = ("searchKnowledge", "searchPreviousConversations")
 HANDOFF: BuiltIn = "turnOffAiMode"
 WITHDRAW = "withdrawRequest"  # comes with staff approval, and cannot be switched off
 # What every provider accepts as a function's name.

@@ -4,6 +4,7 @@ import { setTitle } from "../shell/title.js";
 import { toast } from "../shell/toast.js";
 import { compose, dropDraft } from "./composer.js";
 import { news } from "./stream.js";
+import { suggest } from "./suggestion.js";
 import "./transcript.js";
 
 const TYPING_PAUSE_MS = 200;
@@ -55,7 +56,7 @@ function step(by) {
   links[at < 0 ? 0 : at + by]?.click();
 }
 
-const KEYS = { j: () => step(1), k: () => step(-1), r: () => compose("reply"), n: () => compose("note") };
+const KEYS = { j: () => step(1), k: () => step(-1), r: () => compose("reply"), n: () => compose("note"), s: suggest };
 document.addEventListener("keydown", (event) => {
   if (event.target.matches("input:not([type=radio]), textarea, select")) {
     if (event.key === "Escape") event.target.blur();
