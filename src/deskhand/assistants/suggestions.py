@@ -104,7 +104,7 @@ class Suggestion:
 async def suggest_reply(
     app: Services, actor: Actor, id: UUID, to_plain: Callable[[str], str]
 ) -> Suggestion:
-    """Draft a reply to the customer. `to_plain` removes Markdown, since staff's replies have none."""
+    """Draft a reply. `to_plain` removes Markdown, since staff's replies have none."""
     setup, state = await app.db.read(_load, app, actor, id)
     await app.db.write(_RATE.spend, (actor.account_id, actor.staff_id or actor.name))
     drafter = _Drafter(app, setup, state)
@@ -164,8 +164,8 @@ class _Drafter:
 
     async def draft(self) -> str:
         await self._require_tokens()
-        closing = [*await self._read_start_tools(), _ask_for_draft(self._state.entries)]
-        request, _ = build_request(self._setup, self._state, closing)
+        loaded, task = await self._read_start_tools(), _ask_for_draft(self._state.entries)
+        request, _ = build_request(self._setup, self._state, [*loaded, task])
         for _round in range(min(self._setup.assistant.definition.max_steps, MAX_ROUNDS)):
             if not (reply := await self._ask(request)).calls:
                 return reply.text

@@ -57,7 +57,7 @@ from deskhand.tools.rules.expression import Scope
 from deskhand.tools.traces import Trace, TraceFilter, list_calls
 from deskhand.versions.store import StoredVersion, list_versions
 
-_Traces = dict[int | None, Trace]  # by the position of their call in the log
+_Traces = dict[int, Trace]  # by the position of their call in the log
 
 
 @dataclass(frozen=True)
