@@ -18,7 +18,7 @@ from deskhand.llm.providers.errors import ErrorResponse
 from deskhand.llm.providers.sdk.model import SdkModel
 from deskhand.services import Services
 
-Task = Literal["turn", "update", "probe", "end_tools"]
+Task = Literal["turn", "update", "probe", "end_tools", "suggestion"]
 
 # Where the conventions have another name than our prefix.
 _PROVIDER_NAMES = {

@@ -35,6 +35,7 @@ from deskhand.assistants.prompt import (
     SUGGEST_REPLY,
     in_customers_language,
 )
+from deskhand.assistants.spans import agent_span
 from deskhand.assistants.turn import load_turn
 from deskhand.assistants.turn_state import TurnSetup, TurnState
 from deskhand.base.errors import CallerError, Conflict, NotFound, UpstreamError
@@ -109,7 +110,8 @@ async def suggest_reply(
     await app.db.write(_RATE.spend, (actor.account_id, actor.staff_id or actor.name))
     drafter = _Drafter(app, setup, state)
     try:
-        text = await drafter.draft()
+        with agent_span(app, setup, state.conversation, "suggestion"):
+            text = await drafter.draft()
     except UpstreamError as error:
         raise SuggestionFailed(f"{_FAILED} {error.message}") from None
     sources, skipped = _find_sources(drafter.reads), _find_skipped(drafter.reads)
