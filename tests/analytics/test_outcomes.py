@@ -1,10 +1,15 @@
+import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import groupby
+from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
 
 from deskhand.actions.verdicts import Wait
 from deskhand.analytics.outcomes import MAX_OPEN_QUESTIONS, assess
+from deskhand.conversations import log
 from deskhand.conversations.entries import (
     ApprovalChange,
     Attachment,
@@ -19,7 +24,12 @@ from deskhand.conversations.entries import (
     ToolCall,
     ToolResult,
     Update,
+    parse_body,
 )
+from deskhand.conversations.tables import conversations
+from tests.support.loopback import json_answer
+from tests.support.scripted import call, calls, says
+from tests.support.shop import direct_booking_tool
 
 START = datetime(2027, 1, 4, 9, tzinfo=UTC)
 VEGAN, HOURS, TABLE = "Do you have a vegan menu?", "When do you open?", "Book a table for two"
@@ -34,8 +44,8 @@ def staff(text):
 
 
 def tool(name, outcome="ok", text="{}", arguments=None, trigger="model", **fields):
-    call = ToolCall("c", name, arguments or {}, ModelStep(0), trigger=trigger)
-    return [call, ToolResult("c", 0, outcome, text, **fields)]
+    made = ToolCall("c", name, arguments or {}, ModelStep(0), trigger=trigger)
+    return [made, ToolResult("c", 0, outcome, text, **fields)]
 
 
 def write(outcome="ok", **fields):
@@ -152,12 +162,36 @@ CASES = {
         ],
         RESOLVED,
     ),
+    "another way to the facts": (
+        [HOURS, tool("get", "failed", rejected=True), tool("find"), NINE],
+        RESOLVED,
+    ),
+    "a document after a failed read": (
+        ["Where is order 1?", tool("get", "failed", rejected=True), search("order", 1), NINE],
+        UNANSWERED,
+    ),
+    "small talk as a detail": (
+        ["Is a table free?", we("When?"), "Morning", tool("tables"), we("Yes, at nine.")],
+        RESOLVED,
+    ),
+    "a question after a failure": ([TABLE, write("failed"), VEGAN, DUNNO], VEGAN_OPEN),
+    "the assistant will not do it": (["Refund me", we("I can't refund sale items.")], UNANSWERED),
+    "sent elsewhere": ([VEGAN, we("I recommend calling the restaurant.")], VEGAN_OPEN),
+    "a new request after a yes": (
+        [HOURS, we("At nine. Anything else?"), "Yes, I need an invoice", DUNNO],
+        ["unanswered", ("Yes, I need an invoice", "no_answer")],
+    ),
     "an action": ([TABLE, write()], RESOLVED),
     "silence after a failure": ([TABLE, write("failed")], UNANSWERED),
     "a claim after a failure": ([TABLE, write("failed"), we("Booked!"), "thanks"], UNANSWERED),
     "a retry": ([TABLE, write("failed"), "Try again", write(), we("Booked.")], RESOLVED),
     "a success for another order": (
-        [TABLE, write("failed", arguments={"id": 1}), write(arguments={"id": 2}), we("Done.")],
+        [
+            TABLE,
+            write("failed", arguments={"id": 1}, rejected=True),
+            write(arguments={"id": 2}),
+            we("Done."),
+        ],
         UNANSWERED,
     ),
     "a rule refuses": ([TABLE, write("refused", rule="Full."), we("We are full.")], UNANSWERED),
@@ -199,6 +233,14 @@ CASES = {
     "a person is offered": (
         [VEGAN, we("I don't know. Do you want a person?"), "yes", handoff()],
         ["assistant_decided", (VEGAN, "no_answer")],
+    ),
+    "an offer is accepted at length": (
+        [VEGAN, we("Only staff know. Shall I ask them?"), "Yes, my aunt is strict", handoff()],
+        ["assistant_decided", (VEGAN, "handoff")],
+    ),
+    "the model names the question": (
+        ["Refund my ticket", NINE, "No exceptions?", handoff(text="Reason: Wants a refund.")],
+        ["assistant_decided", ("Refund my ticket", "handoff")],
     ),
     "a rule hands over": (
         [TABLE, write("refused", rule="Big."), handoff("system", "A rule stopped book: Big.")],
@@ -267,3 +309,50 @@ def test_one_conversation_opens_only_a_few_questions():
     steps = ([f"Do you sell part {number}?", DUNNO] for number in range(50))
 
     assert len(assess(log_of(*steps)).open_questions) == MAX_OPEN_QUESTIONS
+
+
+def test_the_logs_that_the_first_release_stored():
+    stored = Path(__file__).parents[1] / "released" / "38ce822" / "rows.json"
+    rows = json.loads(stored.read_bytes())["entries"]
+
+    found = {
+        id: summary([Entry(row["seq"], START, parse_body(row["body"])) for row in its])[0]
+        for id, its in groupby(rows, lambda row: row["conversation_id"])
+    }
+
+    assert [found[id] for id in range(2, 11)] == [
+        "no_request",  # "Hi"
+        "resolved",  # a booking with its receipt
+        *["unanswered"] * 2,  # never confirmed
+        "staff_decision",  # an approval
+        "unanswered",  # the code was never entered
+        "staff_decision",  # an unknown outcome
+        "customer_asked",
+        "unanswered",  # no reply
+    ]
+
+
+def latest_log(conn):
+    return log.read_all(conn, conn.scalar(sa.select(sa.func.max(conversations.c.id))), 0)
+
+
+@pytest.mark.slow
+def test_the_logs_that_the_server_writes(server, admin, backend, model):
+    direct_booking_tool(admin, backend)
+    book = calls(call("book", {"guests": 2}))
+
+    def played(text, *steps):
+        model.will(*steps)
+        admin.chat().say(text)
+        server.settle()
+        return summary(server.run(server.app.db.read(latest_log)))
+
+    for name in ("searchKnowledge", "sendImage"):
+        assert played(VEGAN, calls(call(name, {"query": "vegan"})), says("No.")) == VEGAN_NOT_FOUND
+    assert played(TABLE, book, says("Booked.")) == RESOLVED
+    backend.answer = json_answer({"error": "We are full."}, 409)
+    assert played(TABLE, book, says("We are full.")) == UNANSWERED
+    passes_on = calls(call("turnOffAiMode", {"reason": "No menu at hand."}))
+    assert played(VEGAN, passes_on) == ["assistant_decided", (VEGAN, "handoff")]
+    assert played(f"/human {VEGAN}") == ["customer_asked", (VEGAN, "handoff")]
+    assert played(VEGAN, says(""), says("")) == ["fault", (VEGAN, "handoff")]

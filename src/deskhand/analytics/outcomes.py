@@ -4,11 +4,9 @@ It needs no model. Calls, approvals and handoffs are facts of the log. Whether a
 complains or admits ignorance is told from its wording, by `language/dialogue_acts.py`.
 """
 
-from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import partial
 from typing import Literal
 
 from deskhand.actions.similarity import have_same_subject
@@ -29,12 +27,13 @@ from deskhand.conversations.entries import (
 )
 from deskhand.conversations.unanswered import asks_for_person
 from deskhand.language.dialogue_acts import read_customer, topic_words
-from deskhand.tools.fields.slugs import BUILT_IN, WITHDRAW
+from deskhand.tools.fields.slugs import HANDOFF, WITHDRAW
 
 VERSION = 1  # raise it when `assess` changes, and stored conversations are counted again
 MAX_OPEN_QUESTIONS = 5  # of one conversation, so that one visitor cannot fill the list of gaps
 _MAX_STAFF_REPLIES = 5  # for one question
-_LOOK_BACK = 8  # failures that a later success is compared with
+_LOOK_BACK = 20  # earlier failures or handoffs that anything is compared with, to stay linear
+_NOT_JUDGED = (HANDOFF, WITHDRAW, "searchPreviousConversations")
 # How the stored results of the built-in searches begin when they are empty.
 _EMPTY = {"searchKnowledge": '{"passages":[]', "sendImage": '{"sent":false'}
 
@@ -99,19 +98,26 @@ class _Handoff:
 
 
 @dataclass(frozen=True)
-class _Failure:
-    call: ToolCall
+class _Call:
+    """A call that has ended, with where in the conversation it was made."""
+
+    entry: ToolCall
     result: ToolResult
+    request: Request | None
+    last_message: int  # the position of the customer's
 
-    @property
-    def was_mistaken(self) -> bool:
-        """Whether the call's values were at fault, so that a call with others can make it good."""
-        result = self.result
-        return result.outcome == "invalid" or result.rejected or found_nothing(result)
-
-    def is_made_good_by(self, call: ToolCall) -> bool:
-        is_correction = self.was_mistaken and call.step.saw > self.result.call_seq
-        return is_correction or have_same_subject(self.call.arguments, call.arguments)
+    def is_made_good_by(self, success: "_Call") -> bool:
+        """Return whether a later success takes the place of this failure."""
+        result, is_read = self.result, not self.result.action
+        has_wrong_values = result.outcome == "invalid" or result.rejected or found_nothing(result)
+        if success.entry.tool != self.entry.tool:  # the assistant found another way to the facts
+            is_enough = has_wrong_values or bool(success.result.action)
+            return is_read and is_enough and success.request is self.request
+        if have_same_subject(self.entry.arguments, success.entry.arguments):
+            return True
+        # Unless the customer has corrected it, a success for order 2 does nothing for order 1.
+        is_corrected = result.outcome == "invalid" or success.last_message > self.last_message
+        return has_wrong_values and is_corrected
 
 
 class _Reader:
@@ -120,13 +126,14 @@ class _Reader:
     def __init__(self) -> None:
         self.requests = Requests()
         self.handoffs: list[_Handoff] = []
-        self.failures: dict[str, deque[_Failure]] = defaultdict(partial(deque, maxlen=_LOOK_BACK))
+        self.failures: list[_Call] = []  # that nothing has made good
         self.approvals: dict[int, ApprovalChange] = {}  # that the customer has not taken back
         self.rating: Score | None = None
         self.rated: Request | None = None
         self.to_first_answer: timedelta | None = None
         self.undelivered = False  # the last answer did not reach the customer
         self._began: datetime | None = None
+        self._last_message = 0  # the position of the customer's
         self._calls: dict[int, ToolCall] = {}
         self._with_staff: _Handoff | None = None
         self._note: Note | None = None  # the one just read, which explains a handoff
@@ -144,7 +151,7 @@ class _Reader:
                 self._we_wrote(entry, body)
             case ToolCall(trigger="model"):  # start and end tools are not the customer's request
                 self._calls[entry.seq] = body
-                self.requests.take_up_closing()
+                self.requests.assistant_called()
             case ToolResult() if call := self._calls.get(body.call_seq):
                 self._call_ended(call, body)
             case ApprovalChange():
@@ -152,7 +159,8 @@ class _Reader:
             case OwnerChange():
                 self._owner_changed(entry, body)
             case Settlement():
-                self._has_settlement |= bool(self.failures.get(body.tool))
+                recent = self.failures[-_LOOK_BACK:]  # an end tool's are not among them
+                self._has_settlement |= any(each.entry.tool == body.tool for each in recent)
             case Note(author="system") if body.text.startswith(NOT_DELIVERED):
                 self.undelivered |= not self._was_interim
             case Rating():
@@ -160,7 +168,7 @@ class _Reader:
         self._note = body if isinstance(body, Note) else None
 
     def _customer_wrote(self, entry: Entry, message: Message) -> None:
-        self._began = self._began or entry.at
+        self._began, self._last_message = self._began or entry.at, entry.seq
         self._sent_command |= asks_for_person(message.text)
         handoff = self._with_staff
         if handoff and handoff.replies and handoff.request:
@@ -168,7 +176,7 @@ class _Reader:
             return
         self.requests.customer_wrote(entry, message)
         if handoff and not handoff.has_open_question:  # they may say only now what it is about
-            handoff.request = self._unsettled_request()
+            handoff.request = self.requests.find_unsettled()
 
     def _staff_wrote(self, entry: Entry, message: Message) -> None:
         self._note_answer(entry)
@@ -192,30 +200,31 @@ class _Reader:
         if self._began and self.to_first_answer is None:
             self.to_first_answer = _between(self._began, entry.at)
 
-    def _call_ended(self, call: ToolCall, result: ToolResult) -> None:
-        if call.tool in _EMPTY and result.text.startswith(_EMPTY[call.tool]):
-            self.requests.found_nothing(str(call.arguments.get("query", "")))
-        elif call.tool in _EMPTY and result.outcome == "ok":
-            self.failures.pop(call.tool, None)
-            self.requests.found()
-        elif call.tool in BUILT_IN - _EMPTY.keys() or call.tool == WITHDRAW:
-            pass  # what these do has its own entries
+    def _call_ended(self, entry: ToolCall, result: ToolResult) -> None:
+        call = _Call(entry, result, self.requests.last, self._last_message)
+        if entry.tool in _NOT_JUDGED:
+            return
+        if entry.tool in _EMPTY and result.text.startswith(_EMPTY[entry.tool]):
+            self.requests.found_nothing(str(entry.arguments.get("query", "")))
         elif result.outcome == "ok":
-            self._call_succeeded(call, result)
-        elif waits_for(result) in ("customer", "staff"):
-            self.requests.server_asked()  # its approval tells the rest
-        elif waits_for(result):
-            self.failures[call.tool].append(_Failure(call, result))  # until the proof is given
+            self._call_succeeded(call)
+        elif awaited := waits_for(result):
             self.requests.server_asked()
-        elif result.action or result.outcome != "invalid":
-            self.failures[call.tool].append(_Failure(call, result))
+            if awaited not in ("customer", "staff"):  # for those, the approval tells the rest
+                self.failures.append(call)  # until the proof is given, and the call made again
+        else:
+            self.failures.append(call)
             self.requests.call_failed()
 
-    def _call_succeeded(self, call: ToolCall, result: ToolResult) -> None:
-        failures = self.failures[call.tool]
-        for failure in [each for each in failures if each.is_made_good_by(call)]:
-            failures.remove(failure)
-        if result.action:
+    def _call_succeeded(self, call: _Call) -> None:
+        self.failures[-_LOOK_BACK:] = [
+            each
+            for each in self.failures[-_LOOK_BACK:]
+            # A document does not stand in for a record that was not found.
+            if (call.entry.tool in _EMPTY and each.entry.tool != call.entry.tool)
+            or not each.is_made_good_by(call)
+        ]
+        if call.result.action:
             self.requests.action_succeeded()
         else:
             self.requests.found()
@@ -230,45 +239,40 @@ class _Reader:
             self.approvals[change.approval_id] = change
 
     def _owner_changed(self, entry: Entry, change: OwnerChange) -> None:
-        if change.owner == "staff":
-            is_manual = change.reason == "manual"
-            self._begin_handoff(entry, "staff_stepped_in" if is_manual else self._explain_handoff())
+        if change.owner == "staff" and change.reason == "manual":
+            self._begin_handoff(entry, "staff_stepped_in")
+        elif change.owner == "staff":
+            self._begin_handoff(entry, *self._explain_handoff())
         elif handoff := self._with_staff:
             self._with_staff = None
             # The model is back, or staff only had a look, and the assistant goes on by itself.
             if handoff.reason in ("fault", "staff_stepped_in") and not handoff.replies:
                 self.handoffs.pop()
 
-    def _begin_handoff(self, entry: Entry, reason: HandoffReason) -> _Handoff:
+    def _begin_handoff(self, entry: Entry, reason: HandoffReason, about: str = "") -> _Handoff:
         self.requests.passed_on()
-        self._with_staff = _Handoff(reason, entry.at, self._unsettled_request())
+        self._with_staff = _Handoff(reason, entry.at, self.requests.find_unsettled(about))
         self._sent_command = False
         self.handoffs.append(self._with_staff)
         return self._with_staff
 
-    def _unsettled_request(self) -> Request | None:
-        last = self.requests.last
-        is_settled = last and last.succeeded and (last.thanked or last.progress == "done")
-        return None if is_settled else last
-
-    def _explain_handoff(self) -> HandoffReason:
-        """Tell the reason from the note before a handoff, which every release has written."""
+    def _explain_handoff(self) -> tuple[HandoffReason, str]:
+        """Return a handoff's reason and the model's words for it, from the note before it."""
         note = self._note
         if note is None or note.alarming:
-            return "fault"
+            return "fault", ""
         if note.author == "system":
-            return "customer_asked" if self._sent_command else "rule"
-        reason = note.text.partition("\n")[0]
-        was_asked = self.requests.wants_person or read_customer(reason).wants_person
-        return "customer_asked" if was_asked else "assistant_decided"
+            return "customer_asked" if self._sent_command else "rule", ""
+        words = note.text.partition("\n")[0].removeprefix("Reason:")  # a summary follows
+        was_asked = self.requests.wants_person or read_customer(words).wants_person
+        return "customer_asked" if was_asked else "assistant_decided", words
 
     def handoff_reason(self) -> HandoffReason | None:
         """Return why staff were first needed, if they were. Writing to a customer is no need."""
         for handoff in self.handoffs:
             if self._began or handoff.reason != "staff_stepped_in":
                 return handoff.reason
-        failures = (each.result for listed in self.failures.values() for each in listed)
-        in_doubt = self._has_settlement or any(each.outcome == "unknown" for each in failures)
+        in_doubt = self._has_settlement or any(e.result.outcome == "unknown" for e in self.failures)
         is_theirs = in_doubt or any(each.by == "staff" for each in self.approvals.values())
         return "staff_decision" if is_theirs and self._began else None
 
@@ -308,7 +312,7 @@ def _outcome(reader: _Reader, shortfalls: Sequence[Request]) -> ConversationOutc
         return "no_request"
     speaks_against = (
         shortfalls
-        or any(reader.failures.values())
+        or reader.failures
         or any(each.status != "approved" for each in reader.approvals.values())
         or (requests.last and requests.last.is_hanging)
         or requests.wants_person
@@ -326,9 +330,8 @@ def _open_questions(reader: _Reader, shortfalls: Sequence[Request]) -> tuple[Ope
             break
         if not (question := request.question):
             continue
-        topic, entry = topic_words(question.text), question.entry
-        if (key := topic or question.text) not in found:
-            replies = _staff_replies(reader.handoffs, request, topic)
+        if (key := question.topic or question.text) not in found:
+            entry, replies = question.entry, _staff_replies(reader.handoffs, request)
             found[key] = OpenQuestion(entry.seq, entry.at, question.text, reason, replies)
     return tuple(sorted(found.values(), key=lambda each: each.seq))
 
@@ -341,16 +344,14 @@ def _open_requests(
     for handoff in reader.handoffs:
         if handoff.request and (handoff.replies or handoff.reason != "staff_stepped_in"):
             yield handoff.request, "handoff"
-    # Where something else went wrong, the rating is about that.
-    if reader.rating == "bad" and reader.rated and not (reader.handoffs or shortfalls):
+    is_explained = reader.handoffs or any(each.lack for each in shortfalls)
+    if reader.rating == "bad" and reader.rated and not is_explained:
         yield reader.rated, "bad_rating"
 
 
-def _staff_replies(
-    handoffs: Sequence[_Handoff], request: Request, topic: frozenset[str]
-) -> tuple[int, ...]:
+def _staff_replies(handoffs: Sequence[_Handoff], request: Request) -> tuple[int, ...]:
     """Return the replies to the handoff that a request ended in, and others that name its topic."""
-    asked = request.wordings[0].entry.seq
+    asked, topic = request.wordings[0].entry.seq, request.topic
     seqs = [
         entry.seq
         for handoff in handoffs[-_LOOK_BACK:]

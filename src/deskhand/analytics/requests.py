@@ -1,11 +1,20 @@
 """Splits a log into the customer's requests, and follows what the assistant made of each."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import takewhile
 from typing import Literal
 
 from deskhand.conversations.entries import Entry, Message
 from deskhand.conversations.unanswered import asks_for_person, without_command
-from deskhand.language.dialogue_acts import CustomerWords, read_customer, read_reply, topic_words
+from deskhand.language.dialogue_acts import (
+    CustomerAct,
+    CustomerWords,
+    Reply,
+    read_customer,
+    read_reply,
+    topic_words,
+)
 
 Progress = Literal[
     "waiting",  # for the assistant's reply
@@ -13,11 +22,13 @@ Progress = Literal[
     "passed_on",  # to staff
     "answered",
     "done",  # an action succeeded
-    "dropped",  # the customer took it back
+    "dropped",  # the customer took it back, or the assistant would not do it
 ]
 Lack = Literal["nothing_found", "no_answer"]
 
+_LOOK_BACK = 8  # requests that a handoff may be about
 _MAX_WORDINGS = 8  # kept for one request
+_MAX_CLOSING = 4  # words with a meaning, as in "great, thanks for the quick answer"
 
 
 @dataclass(frozen=True)
@@ -27,6 +38,10 @@ class Wording:
     entry: Entry
     text: str
     is_question: bool
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        return topic_words(self.text)
 
 
 @dataclass(eq=False)
@@ -45,6 +60,10 @@ class Request:
     @property
     def succeeded(self) -> bool:
         return self.progress in ("answered", "done") and not self.fell_short
+
+    @property
+    def is_settled(self) -> bool:
+        return self.succeeded and (self.thanked or self.progress == "done")
 
     @property
     def is_hanging(self) -> bool:
@@ -67,13 +86,15 @@ class Request:
         if len(self.wordings) < 2:
             return next(iter(self.wordings), None)
         missed = topic_words(f"{self.empty_search or ''} {self.admission}")
-        return max(self.wordings, key=lambda w: (w.is_question, len(missed & topic_words(w.text))))
+        return max(self.wordings, key=lambda each: (each.is_question, len(missed & each.topic)))
+
+    @property
+    def topic(self) -> frozenset[str]:
+        return question.topic if (question := self.question) else frozenset()
 
     def repeats(self, earlier: "Request") -> bool:
         """Return whether it asks the same again, perhaps with more words or with fewer."""
-        if not (self.question and earlier.question):
-            return False
-        new, old = topic_words(self.question.text), topic_words(earlier.question.text)
+        new, old = self.topic, earlier.topic
         return bool(old) and (old <= new or (len(new) > 1 and new <= old))
 
 
@@ -85,40 +106,66 @@ class Requests:
         self.wants_person = False  # the customer has said so, and has had no answer since
         self._closing: Wording | None = None  # it is a request only if the assistant takes it up
         self._is_due = False  # the next reply is about the last request
-        self._declines = False  # the customer's last word was a no
+        self._response: CustomerAct | None = None  # the customer's, when they were asked back
         self._has_found = False  # a search or a tool has given something since then
-        self._wants_details = False
+        self._wants_details = False  # the last reply asked back
+        self._has_proposed = False  # the last reply ended with a question
 
     @property
     def last(self) -> Request | None:
         return self.all[-1] if self.all else None
 
+    def find_unsettled(self, about: str = "") -> Request | None:
+        """Return the last request that is still of concern, or an earlier one that `about` names.
+
+        "Can't you make an exception?" is the last thing said, but not what the customer came for.
+        """
+        recent = list(takewhile(lambda each: not each.is_settled, self.all[: -_LOOK_BACK - 1 : -1]))
+        named = topic_words(about)
+        return max(recent, key=lambda each: len(named & each.topic), default=None)
+
     def customer_wrote(self, entry: Entry, message: Message) -> None:
         text = without_command(message.text).strip()
         words = read_customer(text)
-        wording = Wording(entry, text, words.act == "question")
         self.wants_person |= words.wants_person or asks_for_person(message.text)
-        self._closing, self._declines = None, words.act == "no"
+        self._closing, self._response = None, words.act if self._wants_details else None
         self._react(words)
+        if words.act in ("question", "statement", "closing"):
+            self._add(Wording(entry, text, words.act == "question"), words)
+        elif message.files or (message.attachments and not text):
+            self._take_up(is_new=not self._goes_on)
+        elif words.act == "detail" or (words.act in ("yes", "no") and self._goes_on):
+            self._take_up(is_new=not self.all)
+        self._has_proposed = False
+
+    @property
+    def _goes_on(self) -> bool:
+        """Whether the last request is still under way, so that a message adds to it."""
         last = self.last
-        goes_on = last is not None and (last.progress == "waiting" or self._wants_details)
-        if words.act in ("question", "statement") or (words.act == "closing" and goes_on):
-            is_new = not goes_on or (wording.is_question and self._wants_details)
-            request = self._take_up(is_new)
-            request.rephrases |= words.rephrases
-            if len(request.wordings) < _MAX_WORDINGS:
-                request.wordings.append(wording)
-        elif words.act == "detail" or (message.attachments and (message.files or not text)):
-            self._take_up(is_new=last is None or (bool(message.attachments) and not goes_on))
-        elif words.act in ("yes", "no") and goes_on:
+        is_waiting = last is not None and last.progress == "waiting" and not last.call_failed
+        return is_waiting or (last is not None and self._wants_details)
+
+    def _add(self, wording: Wording, words: CustomerWords) -> None:
+        """Add a message with words of its own to the last request, or begin a new one."""
+        accepts = words.wants_person or (self._has_proposed and not wording.is_question)
+        if self.last and words.agrees and accepts:  # "Yes, please pass it on, I am in a hurry."
+            self.last.thanked = False
             self._take_up(is_new=False)
-        elif words.act == "closing":
+            return
+        # Whoever opens with thanks and many other words wants something.
+        may_close = self.all or len(wording.topic) <= _MAX_CLOSING
+        if words.act == "closing" and may_close and not self._goes_on:
             self._closing = wording
+            return
+        request = self._take_up(not self._goes_on or (wording.is_question and self._wants_details))
+        request.rephrases |= words.rephrases
+        if len(request.wordings) < _MAX_WORDINGS:
+            request.wordings.append(wording)
 
     def _react(self, words: CustomerWords) -> None:
         """Note what a message says about the answer before it."""
         if words.complains and not self.all and words.act == "complaint":
-            self.all.append(Request())
+            self.all.append(Request(progress="dropped"))
         if (last := self.last) and words.complains:
             last.complained, last.thanked = True, False
         elif last and words.thanks and last.progress in ("answered", "done"):
@@ -128,11 +175,11 @@ class Requests:
         if is_new:
             self.all.append(Request())
         request = self.all[-1]
-        request.progress = "waiting"
+        request.progress, request.call_failed = "waiting", False
         self._is_due, self._has_found, self._wants_details = True, False, False
         return request
 
-    def take_up_closing(self) -> None:
+    def _take_up_closing(self) -> None:
         """Count "thanks, and cancel my order" as a request, since more than a reply follows it."""
         if wording := self._closing:
             if last := self.last:
@@ -145,25 +192,35 @@ class Requests:
             return  # it returns a greeting or thanks
         reply = read_reply(message.text)
         if reply.admission or (reply.asks_back and not reply.informs):
-            self.take_up_closing()
+            self._take_up_closing()
         if not (self._is_due and (request := self.last)):
             return
-        self._is_due, self._wants_details = False, reply.asks_back
+        self._is_due = False
+        self._wants_details, self._has_proposed = reply.asks_back, reply.proposes
         if reply.admission:
             request.admission = reply.admission
         elif self._has_found:
             request.admission = ""  # it only lacked the details that the customer has now given
-        if request.progress == "done":
-            return
-        has_answer = reply.informs or (self._has_found and not message.text.rstrip().endswith("?"))
+        if request.progress != "done":
+            request.progress = self._progress_after(reply, request, message.text)
+            self.wants_person &= request.progress != "answered"
+
+    def _progress_after(self, reply: Reply, request: Request, text: str) -> Progress:
         is_question = any(each.is_question for each in request.wordings)
-        if reply.asks_back and not (has_answer and is_question):
-            request.progress = "asked_back"
-        elif self._declines and not self._has_found:
-            request.progress = "dropped"
-        else:
-            request.progress = "answered"
-            self.wants_person = False
+        # A passage that is quoted may begin with a question of its own.
+        informs = reply.informs or (self._has_found and not text.rstrip().endswith("?"))
+        if reply.asks_back:
+            return "answered" if is_question and informs else "asked_back"
+        # They were asked for a detail and said "no" or "thanks, later", and nothing came of it.
+        has_left_it = self._response == "closing" or (self._response == "no" and not is_question)
+        is_dropped = (has_left_it and not self._has_found) or (reply.refuses and not is_question)
+        return "dropped" if is_dropped else "answered"
+
+    def assistant_called(self) -> None:
+        """Note a call, which shows that even a "thanks" or a "morning" has asked for something."""
+        self._take_up_closing()
+        if self.last and self.last.progress == "asked_back":
+            self._take_up(is_new=False)
 
     def server_asked(self) -> None:
         """Note that the server asks for a confirmation or for proof."""
@@ -192,7 +249,7 @@ class Requests:
 
     def passed_on(self) -> None:
         """Note that staff have the conversation, so that the next message is a new request."""
-        self.take_up_closing()
+        self._take_up_closing()
         if (request := self.last) and request.is_hanging:
             request.progress = "passed_on"
         self._wants_details = False

@@ -26,13 +26,23 @@ CustomerAct = Literal[
 
 _MAX_READ = 2000  # characters of a message, from its two ends
 _MAX_BESIDE = 3  # unknown words beside a complaint or a wish for a person that add no request
+_MAX_LEAD_IN = 20  # words. A longer sentence says more, however it begins.
 _STEM = 5  # letters by which words are compared
-_SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|\n")
+_SENTENCE_END = re.compile(r"(?<=[.!?…])[\"“”»*)]?\s+|\n")
 _ADDRESS = re.compile(r"(?<!\S)(?:https?://\S+|[^\s@]+@\S+)")
 _COMMAND = re.compile(r"/start\b.*|/\w+(?:@\w+)?", re.DOTALL)
 _DRAWN_OUT = re.compile(r"([^\W\d])\1{2,}")
-_NO_REQUEST = {"small_talk", "thanks", "filler", "yes", "no", "complaint", "grumble", "person"}
-_NO_REQUEST |= {"wants_person"}
+_NO_REQUEST = {
+    "small_talk",
+    "thanks",
+    "filler",
+    "yes",
+    "no",
+    "complaint",
+    "grumble",
+    "person",
+    "wants_person",
+}
 _STOP_WORDS = {part for word in (*SENTENCE_WORDS, *ARTICLES) for part in split_words(word)}
 
 
@@ -42,6 +52,7 @@ class CustomerWords:
     complains: bool = False  # about the assistant, perhaps beside a request
     wants_person: bool = False
     thanks: bool = False
+    agrees: bool = False  # it opens with a yes
     rephrases: bool = False  # it says that it puts the last question in other words
 
 
@@ -50,6 +61,8 @@ class Reply:
     admission: str = ""  # the sentence in which it says that it has no answer
     informs: bool = False  # it says more than courtesies before it asks anything
     asks_back: bool = False  # it needs something from the customer to go on
+    proposes: bool = False  # it ends with a question, other than whether there is anything else
+    refuses: bool = False  # it says that it cannot do something
 
 
 def read_customer(text: str) -> CustomerWords:
@@ -67,7 +80,7 @@ def read_customer(text: str) -> CustomerWords:
     wants_person = "wants_person" in roles or "person" in alone
     is_question = "?" in words or "question" in roles
     act: CustomerAct
-    if wants_person and len(_topic(rest)) < _MAX_BESIDE:
+    if wants_person and len(_topic(rest) - _topic(_covered(words, cues, "vague"))) < _MAX_BESIDE:
         act = "wants_person"
     elif complains and (not rest or ("?" not in words and len(_topic(rest)) < _MAX_BESIDE)):
         act = "complaint"
@@ -77,18 +90,22 @@ def read_customer(text: str) -> CustomerWords:
         act = "detail"
     else:
         act = "question" if is_question else "closing" if "thanks" in roles else "statement"
-    thanks = "thanks" in roles and not complains
-    return CustomerWords(act, complains, wants_person, thanks, "rephrase" in roles)
+    thanks = "thanks" in roles and not (complains or wants_person)
+    agrees = any(cue[:2] == ("yes", 1) and PAUSE in words[cue.end : cue.end + 1] for cue in cues)
+    return CustomerWords(act, complains, wants_person, thanks, agrees, "rephrase" in roles)
 
 
 def read_reply(text: str) -> Reply:
     """Return what a reply of the assistant's does."""
-    admission, informs, asks_back = "", False, False
+    admission = ""
+    informs = asks_back = proposes = refuses = False
     for sentence in filter(str.strip, _SENTENCE_END.split(_ends(text))):
         words = _words(sentence)
         cues = _without_exceptions(list(find_cues(words)))
         roles = {cue.role for cue in cues}
-        if "no_answer" in roles:
+        proposes = "?" in words and "offer" not in roles
+        refuses |= "refuses" in roles
+        if "no_answer" in roles or ("refers" in roles and not informs):
             admission = admission or sentence
         elif "offer" in roles:
             continue
@@ -96,7 +113,7 @@ def read_reply(text: str) -> Reply:
             asks_back = True
         elif not asks_back and not _is_courtesy(words, cues):
             informs = True
-    return Reply(admission, informs, asks_back)
+    return Reply(admission, informs, asks_back, proposes, refuses)
 
 
 def topic_words(text: str) -> frozenset[str]:
@@ -132,6 +149,10 @@ def _without_exceptions(cues: list[Cue]) -> list[Cue]:
     return [c for c in cues if not any((c.role, at) in barred for at in range(c.start, c.end))]
 
 
+def _covered(words: list[str], cues: list[Cue], role: str) -> list[str]:
+    return [word for cue in cues if cue.role == role for word in words[cue.start : cue.end]]
+
+
 def _longest(cues: list[Cue]) -> set[str]:
     """Return the roles of the cues that are not part of a longer one."""
     roles, span = set(), (0, 0)
@@ -144,7 +165,7 @@ def _longest(cues: list[Cue]) -> set[str]:
 
 def _is_courtesy(words: list[str], cues: list[Cue]) -> bool:
     """Return whether a sentence of a reply only leads up to something. A yes or no does not."""
-    if any(cue.role == "lead_in" for cue in cues):
+    if len(words) <= _MAX_LEAD_IN and any(cue.role == "lead_in" for cue in cues):
         return True
     polite = (cue for cue in cues if cue.role in ("small_talk", "thanks", "courtesy"))
     known = {at for cue in polite for at in range(cue.start, cue.end)}

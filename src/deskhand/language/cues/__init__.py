@@ -85,7 +85,9 @@ def _load_trie() -> _Node:
     root = _Node()
     for name in ("common", *LANGUAGES):
         data = tomllib.loads((files(__name__) / f"{name}.toml").read_text("utf-8"))
-        short = {k: f"({'|'.join(split_alternatives(v))})" for k, v in data["short"].items()}
+        short: dict[str, str] = {}
+        for key, listed in data["short"].items():  # each may use those above it
+            short[key] = f"({'|'.join(split_alternatives(listed.format_map(short)))})"
         for role, listed in (data["customer"] | data["assistant"]).items():
             for pattern in split_alternatives(listed):
                 stretches = pattern.format_map(short).split(_GAP)

@@ -1,0 +1,1 @@
+"""Measures how well the outcome of a conversation is derived from its log."""
