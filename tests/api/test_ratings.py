@@ -31,7 +31,7 @@ def test_the_latest_rating_counts_and_goes_with_its_contact(server, admin, model
     changes = [rate(chat, "bad", comment=f" Too slow {n} ").status_code for n in range(10)]
     assert changes == [201] * 9 + [409]
     assert (chat.state()["status"], len(model.requests)) == ("closed", 1)
-    assert chat.entries("rating")[-1]["comment"] == "Too slow 8"
+    assert chat.state()["rating"] == {"score": "bad", "comment": "Too slow 8"}
 
     contact = f"/contacts/{chat.created['contact']['id']}"
     assert "Too slow 8" in admin.get(f"{contact}/export").text

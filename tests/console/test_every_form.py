@@ -170,6 +170,7 @@ def assistants(c, w):
             "language": "de",
             "timezone": "Europe/Vienna",
             "all_tools": False,
+            "ask_for_rating": False,
             "tool": {"1", "3"},
             "builtin": {"turnOffAiMode", "searchKnowledge"},
             r"opening_hours\..*": "00:00-23:59",

@@ -49,10 +49,13 @@ def test_a_conversation_arrives_signed_and_without_its_notes(server, admin, back
     chat = admin.chat()
     chat.say('Grüße "x"')
     chat.change(status="closed")
+    admin.post(f"{chat.path}/rating", json={"score": "bad", "comment": "Slow"})
 
-    requests = arrived(backend, 4)
+    requests = arrived(backend, 5)
     events = [Webhook(hook["secret"]).verify(each.body, dict(each.headers)) for each in requests]
-    assert [e["type"] for e in events] == ["message", "handoff", "message", "conversation_closed"]
+    *before, rated = (e["type"] for e in events)
+    assert before == ["message", "handoff", "message", "conversation_closed"]
+    assert (rated, events[-1]["data"]["comment"]) == ("conversation_rated", "Slow")
     assert events[0]["data"]["text"] == 'Grüße "x"'
     assert {each["data"]["conversation"]["id"] for each in events} == {chat.id}
     assert "PRIVATE" in str(chat.entries("note"))

@@ -14,6 +14,7 @@ from deskhand.assistants.timers import run_timers
 from deskhand.base.installation import DATABASE_FILE, empty_database, open_installation
 from deskhand.base.jobs.queue import count_jobs
 from deskhand.base.settings import Settings
+from deskhand.channels.rating_questions import ask_for_ratings
 from deskhand.conversations.ownership import ConversationChange, apply_change
 from deskhand.operations.backup import back_up, restore
 from tests.actions.test_file_arguments import NOISE, claim, claims
@@ -501,6 +502,19 @@ class TestAMessenger:
         with Console(server) as console:
             page = console.text(f"/inbox/{admin.items('/conversations')[0]['id']}/entries")
         assert "does not send it again by itself" in page
+
+    def test_a_rating_is_not_asked_for_again(self, model, backups, telegram):
+        model.will(says("At nine."))
+        telegram.say("When do you open?")
+        eventually(telegram.shown)
+        backups.wait_for_jobs()
+        backups.make()
+        backups.run_later(ask_for_ratings, hours=1)
+
+        backups.restore()
+        backups.run_later(ask_for_ratings, hours=1)
+
+        assert [len(each.buttons) for each in telegram.shown()] == [0, 2]
 
     def test_a_message_whose_file_was_being_fetched_is_kept_for_staff(
         self, admin, model, backups, telegram

@@ -334,7 +334,8 @@ def messages_since(conn: sa.Connection, approval: Approval) -> tuple[list[Messag
         past_end = e.seq > sa.case(seqs, value=e.conversation_id, else_=0)
         is_later = sa.case((e.conversation_id >= min(seqs), past_end), else_=is_later)
     others = conversations_of_person(conversation).where(c.id != conversation.id, is_active)
-    return here, log.latest_messages(conn, e.conversation_id.in_(others), is_later)
+    elsewhere = log.latest_messages(conn, e.conversation_id.in_(others), is_later)
+    return here, [each for each in elsewhere if not each.interim]
 
 
 def count_pending(

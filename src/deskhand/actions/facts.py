@@ -108,7 +108,7 @@ def build_trigger_arguments(conn: sa.Connection, call: ValidCall) -> JsonObject:
     messages = [
         {"author": entry.body.author, "text": entry.body.text, "at": entry.at.isoformat()}
         for entry in log.read(conn, call.conversation_id, after, until - after)
-        if isinstance(entry.body, Message)
+        if isinstance(entry.body, Message) and not entry.body.rating
     ]
     return {TRANSCRIPT: messages}
 

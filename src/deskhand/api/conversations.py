@@ -29,7 +29,7 @@ from deskhand.base.pagination import Page
 from deskhand.base.request_body import read_json_object
 from deskhand.base.validation import MAX_ID, Id, Input, validated
 from deskhand.conversations import conversation as state
-from deskhand.conversations import store
+from deskhand.conversations import entries, ratings, store
 from deskhand.conversations.contacts import NewContact
 from deskhand.conversations.conversation import ConversationStatus, Origin, Owner
 from deskhand.conversations.ownership import ConversationChange, apply_change
@@ -61,6 +61,12 @@ class Contact:
 
 
 @dataclass(frozen=True)
+class ConversationRating:
+    score: entries.Score
+    comment: str
+
+
+@dataclass(frozen=True)
 class Conversation:
     id: UUID
     display_id: int
@@ -74,12 +80,16 @@ class Conversation:
     waiting_since: datetime | None
     last_seq: int
     usage: TokenUse
+    rating: ConversationRating | None
     created_at: datetime
     updated_at: datetime
 
 
 def _to_view(
-    conversation: state.Conversation, usage: TokenUse, assistants_language: str
+    conversation: state.Conversation,
+    usage: TokenUse,
+    assistants_language: str,
+    rating: entries.Rating | None = None,
 ) -> Conversation:
     person = conversation.contact
     proof: JsonObject = {"verified": person.verified, "attributes": person.attributes}
@@ -96,6 +106,7 @@ def _to_view(
         waiting_since=conversation.waiting_since,
         last_seq=conversation.last_seq,
         usage=usage,
+        rating=rating and ConversationRating(rating.score, rating.comment),
         created_at=conversation.created_at,
         updated_at=conversation.updated_at,
     )
@@ -105,10 +116,11 @@ def _load_views(
     conn: sa.Connection, conversations: Sequence[state.Conversation]
 ) -> dict[int, Conversation]:
     """Return the conversations' views by their internal ids."""
-    usage = usage_totals(conn, [each.id for each in conversations])
+    ids = [each.id for each in conversations]
+    usage, rated = usage_totals(conn, ids), ratings.find_latest(conn, ids)
     languages = get_assistant_languages(conn, {each.assistant_id for each in conversations})
     return {
-        each.id: _to_view(each, usage[each.id], languages[each.assistant_id])
+        each.id: _to_view(each, usage[each.id], languages[each.assistant_id], rated.get(each.id))
         for each in conversations
     }
 

@@ -36,6 +36,7 @@ from deskhand.channels.messaging.intake import (
     record_delivery_failure,
 )
 from deskhand.channels.messaging.supervisor import supervise_channels
+from deskhand.channels.rating_questions import ask_for_ratings
 from deskhand.channels.reachability import find_obstacle
 from deskhand.channels.widget.reply_mail import mail_unseen_replies, offer_mail
 from deskhand.channels.widget.visitors import delete_expired_visitors
@@ -143,6 +144,7 @@ def periodic_tasks(app: Services) -> list[PeriodicTask]:
         lambda: index_queued_texts(app.db),
         lambda: count_in_background(app.db),
         lambda: run_timers(app.db),
+        lambda: ask_for_ratings(app.db),
         lambda: schedule_probes(app.db),
         lambda: expire_requests(app.db),
         lambda: retry_failed_end_tools(app.db),

@@ -58,6 +58,9 @@ class AssistantFields(Input):
     close_after_minutes: int = Field(
         24 * 60, ge=0, le=_A_YEAR, description="When nobody writes for this long. 0: never."
     )
+    ask_for_rating: bool = Field(
+        True, description="Once, at the end of a conversation in the widget or a messenger."
+    )
     max_steps: int = Field(25, ge=1, le=50, description="Rounds of calls in one turn.")
     daily_token_budget: int = Field(
         2_000_000, ge=0, le=10**12, description="Model tokens a day. 0: no limit."

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import ClassVar
 
 from fastapi import APIRouter
@@ -142,6 +142,8 @@ class ChannelKind:
     router: APIRouter | None = None  # for a kind whose customers connect to us, like the widget
     adapter: type[ChannelAdapter] | None = None  # for a platform to which we send messages
     steps: tuple[str, ...] = ()  # how to set it up, in plain sentences. German: its own de.po
+    asks_for_rating: bool = False  # with two buttons, at the end of a conversation
+    reply_window: timedelta | None = None  # how long after their message a customer can be reached
 
     @property
     def secret_fields(self) -> set[str]:

@@ -71,6 +71,8 @@ class Conversation:
     variables: JsonObject = field(default_factory=dict)
     cover: Cover | None = None  # set while a handoff waits, and nobody has stepped in
     reply_email: str | None = None  # proven. Staff's replies go there if the visitor misses them.
+    rating_check_at: datetime | None = None  # see rating_checks.py
+    rating_asked_at: datetime | None = None  # or when the customer last rated without being asked
 
     @property
     def is_trial(self) -> bool:

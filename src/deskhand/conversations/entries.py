@@ -24,6 +24,7 @@ PhoneCallStatus = Literal["started", "connected", "transferring", "ended"]
 VerificationStatus = Literal["offered", "sent", "expired", "proven"]
 ProofMethod = Literal["email_code", "shared_contact"]
 ContactButton = Literal["show", "remove"]
+RatingStep = Literal["question", "thanks"]
 Score = Literal["good", "bad"]
 
 
@@ -81,6 +82,7 @@ class Message:
     interim: bool = False  # it is no answer, such as that the answer is taking longer
     contact_button: ContactButton | None = None  # a messenger's, which shares the phone number
     language: str | None = None  # of a question or notice, for its buttons and its label
+    rating: RatingStep | None = None  # it asks for a rating, or thanks for one
     kind: Literal["message"] = "message"
 
     @property
@@ -291,6 +293,10 @@ EntryBody = (
 )
 _JSON: TypeAdapter[EntryBody] = TypeAdapter(Annotated[EntryBody, Field(discriminator="kind")])
 parse_body, dump_body = _JSON.validate_json, _JSON.dump_json
+
+
+def is_about_rating(body: EntryBody) -> bool:
+    return isinstance(body, Rating) or (isinstance(body, Message) and body.rating is not None)
 
 
 def is_aside(body: EntryBody) -> bool:

@@ -11,11 +11,16 @@ from deskhand.base import clock
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.schema import metadata, reference, upsert
-from deskhand.conversations.entries import ApprovalChange, EntryBody, Message, OwnerChange
+from deskhand.conversations.entries import ApprovalChange, EntryBody, Message, OwnerChange, Rating
 from deskhand.conversations.tables import conversations
 
 EventName = Literal[
-    "message", "handoff", "approval_waiting", "unknown_outcome", "conversation_closed"
+    "message",
+    "handoff",
+    "approval_waiting",
+    "unknown_outcome",
+    "conversation_closed",
+    "conversation_rated",
 ]
 
 wanted_events = sa.Table(
@@ -70,6 +75,8 @@ def emit_for_entry(
             event = "handoff"
         case ApprovalChange(status="pending"):
             event = "approval_waiting"
+        case Rating():
+            event = "conversation_rated"
         case _:
             return
     if event in wanted.split():

@@ -16,13 +16,14 @@ from deskhand.conversations.entries import (
     Message,
     Note,
     OwnerChange,
-    Rating,
     ToolCall,
     ToolResult,
     dump_body,
+    is_about_rating,
     parse_body,
 )
 from deskhand.conversations.events import emit_for_entry
+from deskhand.conversations.rating_checks import SHORTEST_QUIET
 from deskhand.conversations.tables import entries
 
 PAGE_SIZE = 200
@@ -82,13 +83,14 @@ def append(
     `once` is a key against duplicates: the database refuses a second entry with the same one.
     `changes` are made to the conversation in the same statement.
     """
-    now = clock.now()
+    now, head = clock.now(), store.log_head(conn, conversation_id)
     # A message or a note comes with each call, and the inbox's indexes need not move twice more.
     # A rating is no activity, so it does not put off the closing.
-    if not isinstance(body, ToolCall | ToolResult | Rating):
+    if not isinstance(body, ToolCall | ToolResult) and not is_about_rating(body):
         changes["updated_at"] = now
+        if head.rating_check_at and head.rating_check_at > now + SHORTEST_QUIET:
+            changes.setdefault("rating_check_at", now + SHORTEST_QUIET)
     changes["counted_as"] = ""
-    head = store.log_head(conn, conversation_id)
     store.update(conn, conversation_id, last_seq=(seq := head.last_seq + 1), **changes)
     row = {"conversation_id": conversation_id, "seq": seq, "at": now, "once": once}
     _INSERT.run(conn, **row, kind=body.kind, body=dump_body(body).decode())

@@ -17,6 +17,7 @@ from deskhand.conversations import attachments, log, ownership, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import EntryBody, Message, Note, Update
 from deskhand.conversations.ownership import set_owner, set_status
+from deskhand.conversations.rating_checks import check_after
 from deskhand.language.detection import follow_language
 
 MAX_MESSAGE_BYTES = 32 * 1024
@@ -146,7 +147,8 @@ def _from_staff(
     conn: sa.Connection, conversation: Conversation, message: Message, once: str | None
 ) -> int:
     set_owner(conn, set_status(conn, conversation, "open"), "staff", "manual", message.echo)
-    seq = log.append(conn, conversation.id, message, once)
+    check_at = check_after(conversation, message)
+    seq = log.append(conn, conversation.id, message, once, rating_check_at=check_at)
     ownership.record_staff_reply(conn, conversation, seq)
     return seq
 
@@ -159,7 +161,8 @@ def _from_customer(
         conversation = set_owner(conn, set_status(conn, conversation, "open"), "assistant", "auto")
     seq, is_first = conversation.last_seq + 1, not conversation.due_seq
     language = follow_language(conversation.language, message.text, is_first=is_first)
-    log.append(conn, conversation.id, message, once, due_seq=seq, language=language)
+    changes = {"language": language, "rating_check_at": check_after(conversation, message)}
+    log.append(conn, conversation.id, message, once, due_seq=seq, **changes)
     ownership.request_answer(conn, replace(conversation, due_seq=seq), message)
     return seq
 

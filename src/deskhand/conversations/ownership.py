@@ -15,7 +15,7 @@ from deskhand.base.validation import Id, Input
 from deskhand.conversations import log, store, unanswered
 from deskhand.conversations.conversation import Conversation, ConversationStatus, Owner, turn_key
 from deskhand.conversations.cover import MailReplies, enqueue_mail_offer, update_cover
-from deskhand.conversations.entries import Message, OwnerChange, OwnerReason, Rating
+from deskhand.conversations.entries import Message, OwnerChange, OwnerReason, is_aside
 from deskhand.conversations.events import emit_event
 
 
@@ -118,6 +118,8 @@ def set_status(
     # Closing settles what was asked, so that reopening does not answer an old question.
     settled = conversation.last_seq
     changes = {"answered_seq": settled, "waiting_since": None, "updated_at": clock.now()}
+    if status == "closed" and conversation.rating_check_at:
+        changes["rating_check_at"] = clock.now()
     store.update(conn, conversation.id, status=status, started=False, cover=None, **changes)
     if status == "closed":
         emit_event(conn, conversation.id, "conversation_closed")
@@ -148,7 +150,7 @@ def _answers_question_of_cover(conn: sa.Connection, conversation: Conversation) 
     if conversation.cover != "active":
         return False
     seq = conversation.due_seq - 1
-    while isinstance(before := log.entry_at(conn, conversation.id, seq).body, Rating):
+    while is_aside(before := log.entry_at(conn, conversation.id, seq).body):
         seq -= 1
     return isinstance(before, Message) and before.approval_id is not None
 

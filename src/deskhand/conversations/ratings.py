@@ -5,6 +5,7 @@ from collections.abc import Collection
 import sqlalchemy as sa
 from pydantic import Field
 
+from deskhand.base import clock
 from deskhand.base.errors import Conflict
 from deskhand.base.validation import Input
 from deskhand.conversations import log, store
@@ -26,8 +27,8 @@ def post_rating(conn: sa.Connection, conversation_id: int, new: NewRating) -> En
     """Store a rating and return its entry. A repeat of the latest one stores nothing."""
     conversation = store.lock(conn, conversation_id)
     rating = Rating(new.score, (new.comment or "").strip())
-    latest = find_latest(conn, [conversation_id]).get(conversation_id)
-    if latest and latest.body == rating:
+    last = _last_seq(conn, conversation_id)
+    if last and (latest := log.entry_at(conn, conversation_id, last)).body == rating:
         return latest
     in_a_row = sa.select(sa.func.count()).where(
         entries.c.conversation_id == conversation_id,
@@ -36,11 +37,19 @@ def post_rating(conn: sa.Connection, conversation_id: int, new: NewRating) -> En
     )
     if conn.execute(in_a_row).scalar_one() >= MAX_IN_A_ROW:
         raise Conflict("This rating was changed too often.")
-    return log.entry_at(conn, conversation_id, log.append(conn, conversation_id, rating))
+    seq = log.append(
+        conn, conversation_id, rating, rating_check_at=None, rating_asked_at=clock.now()
+    )
+    return log.entry_at(conn, conversation_id, seq)
 
 
-def find_latest(conn: sa.Connection, conversation_ids: Collection[int]) -> dict[int, Entry]:
+def _last_seq(conn: sa.Connection, conversation_id: int) -> int:
+    query = sa.select(sa.func.max(entries.c.seq)).filter_by(conversation_id=conversation_id)
+    return conn.scalar(query.where(_IS_RATING)) or 0
+
+
+def find_latest(conn: sa.Connection, conversation_ids: Collection[int]) -> dict[int, Rating]:
     """Return the latest rating of each of these conversations that has one, by their ids."""
-    query = sa.select(*entries.c["conversation_id", "seq", "at", "body"]).order_by(entries.c.seq)
+    query = sa.select(entries.c.conversation_id, entries.c.body).order_by(entries.c.seq)
     rows = conn.execute(query.where(entries.c.conversation_id.in_(conversation_ids), _IS_RATING))
-    return {id: Entry(seq, at, parse_body(body)) for id, seq, at, body in rows}
+    return {id: rating for id, body in rows if isinstance(rating := parse_body(body), Rating)}

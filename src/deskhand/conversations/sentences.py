@@ -62,6 +62,11 @@ SentenceKey = Literal[
     "call_keys",
     "call_transfer",
     "call_unanswered",
+    "rating_question",
+    "rating_good",
+    "rating_bad",
+    "rating_thanks",
+    "rating_comment",
 ]
 
 ENGLISH: dict[SentenceKey, str] = {
@@ -132,6 +137,11 @@ ENGLISH: dict[SentenceKey, str] = {
     "call_transfer": "Please hold while I connect you to a colleague.",
     "call_unanswered": "Sorry, nobody can take your call right now. I have left our team a note. "
     "Goodbye.",
+    "rating_question": "How would you rate this conversation?",
+    "rating_good": "👍 Good",
+    "rating_bad": "👎 Bad",
+    "rating_thanks": "Thank you for your feedback.",
+    "rating_comment": "Add a comment (optional)",
 }
 
 

@@ -1,6 +1,7 @@
 """Creates, finds and lists conversations."""
 
 from dataclasses import dataclass, fields
+from datetime import datetime
 from functools import partial
 from operator import itemgetter
 from typing import Any
@@ -74,6 +75,7 @@ class LogHead:
     last_seq: int
     has_outbox: bool
     subscribed_events: str | None
+    rating_check_at: datetime | None
 
 
 def topic(conversation_id: int) -> str:
@@ -149,7 +151,11 @@ def _lock(conn: sa.Connection, locked: Statement, **which: object) -> Conversati
     conversation = _require_row(row)
     assert row
     transaction_memo(conn)[topic(conversation.id)] = LogHead(
-        conversation.account_id, conversation.last_seq, row[_HAS_OUTBOX], row[-1]
+        conversation.account_id,
+        conversation.last_seq,
+        row[_HAS_OUTBOX],
+        row[-1],
+        conversation.rating_check_at,
     )
     return conversation
 
@@ -170,6 +176,7 @@ def update(conn: sa.Connection, conversation_id: int, **values: Any) -> None:
         return
     head.last_seq = values.get("last_seq", head.last_seq)
     head.has_outbox = values.get("has_outbox", head.has_outbox)
+    head.rating_check_at = values.get("rating_check_at", head.rating_check_at)
     _CHANGE.run(conn, conversation=conversation_id, **values)
     publish_on_commit(conn, account_topic(head.account_id))
     publish_on_commit(conn, topic(conversation_id))

@@ -5,6 +5,7 @@ import sqlalchemy as sa
 from deskhand.base.schema import BigInt, Moment, metadata, moment, reference, table
 
 _ASSIGNED = sa.text("assignee_id IS NOT NULL")
+_MAY_BE_ASKED = sa.text("rating_check_at IS NOT NULL")
 
 # What this package reads of tables whose own packages lie above it.
 assistants = sa.table("assistants", sa.column("id"), sa.column("definition", sa.JSON))
@@ -75,6 +76,8 @@ conversations = table(
     sa.Column("cover", sa.Text),
     sa.Column("reply_email", sa.Text),
     _counted_as(),
+    sa.Column("rating_check_at", Moment),
+    sa.Column("rating_asked_at", Moment),
     moment("created_at"),
     moment("updated_at"),
     sa.UniqueConstraint("account_id", "display_id"),
@@ -83,6 +86,7 @@ conversations = table(
     sa.Index(None, "identity_id"),
     sa.Index(None, "assignee_id", sqlite_where=_ASSIGNED, postgresql_where=_ASSIGNED),
     sa.Index(None, "account_id", "counted_as", "id"),
+    sa.Index(None, "rating_check_at", sqlite_where=_MAY_BE_ASKED, postgresql_where=_MAY_BE_ASKED),
     # One for each view of the inbox.
     sa.Index(None, "account_id", "updated_at"),
     sa.Index(None, "account_id", "waiting_since"),

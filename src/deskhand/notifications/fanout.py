@@ -12,7 +12,7 @@ from deskhand.base.jsontext import JsonObject
 from deskhand.base.schema import upsert
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import Conversation
-from deskhand.conversations.entries import ApprovalChange, Message, OwnerChange
+from deskhand.conversations.entries import ApprovalChange, Message, OwnerChange, Rating
 from deskhand.conversations.events import EventRaised
 from deskhand.notifications.outbox import hold_waiting, schedule_sending
 from deskhand.notifications.tables import notifications, subscriptions
@@ -89,6 +89,8 @@ def _entry_data(conn: sa.Connection, job: EventRaised, public_url: str) -> JsonO
                 return {"seq": entry.seq, "reason": reason, "last_message": said}
             case ApprovalChange() as asked:
                 return {"seq": entry.seq} | _pick(asked, ("approval_id", "by", "tool", "summary"))
+            case Rating() as rating:
+                return {"seq": entry.seq} | _pick(rating, ("score", "comment"))
     return {}
 
 

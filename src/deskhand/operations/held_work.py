@@ -8,6 +8,7 @@ Each job and periodic task that can send something is stopped here, or later by 
 - A reply in the outbox, and a backend's update: a note for staff.
 - A notification: a failed attempt in its log, from where it can be resent.
 - The timer that hands a waiting customer back is stopped.
+- A question for a rating is not asked.
 - Later: end tools (`actions/triggers.py`), the event of an idle conversation's closing
   (`notifications/fanout.py`), and a message that a platform delivers again (`intake.py`).
 
@@ -36,7 +37,7 @@ from deskhand.base.secrets import Vault
 from deskhand.channels.messaging import deliveries
 from deskhand.channels.messaging.intake import IntakeDue, TypingDue
 from deskhand.channels.tables import channels
-from deskhand.conversations import log, store
+from deskhand.conversations import log, rating_checks, store
 from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.cover import MailReplies
 from deskhand.conversations.entries import Note, Update
@@ -91,6 +92,7 @@ def hold_unfinished_work(
         holder = WriteHolder(conn, own, zone, hand_over, is_old)
         _hold_conversation(holder, conversation, jobs_of[id], id in paused, held)
     restore_points.mark_all(conn)
+    rating_checks.cancel_all(conn)
     conn.execute(channels.update().values(restored_at=clock.now()))
     held.writes = held_writes.count_held(conn)
     held.transcripts = _count_transcripts(conn, tools)

@@ -8,6 +8,12 @@ from tests.channels.platform import Platform, SentFile, Shown
 from tests.support.widget import Visitor
 
 
+def _buttons(message):
+    if rating := message.get("rating"):
+        return rating["good"], rating["bad"]
+    return ("Yes", "No") if "approval" in message else ()
+
+
 class WidgetFrame(Platform):
     has_outbox = False
     has_typing = False  # a state of the stream, which leaves nothing to look back on
@@ -38,7 +44,12 @@ class WidgetFrame(Platform):
         return self._visitor.http.post("messages", json={"text": text}, headers=headers).status_code
 
     def press(self, label):
-        *_, id = (each["approval"]["id"] for each in self._messages() if "approval" in each)
+        *_, asked = filter(_buttons, self._messages())
+        if "rating" in asked:
+            score = "good" if label == asked["rating"]["good"] else "bad"
+            self._visitor.http.post("rating", json={"score": score}).raise_for_status()
+            return
+        id = asked["approval"]["id"]
         decision = {"decision": "approve" if label == "Yes" else "decline"}
         self._visitor.http.post(f"approvals/{id}", json=decision).raise_for_status()
 
@@ -47,7 +58,7 @@ class WidgetFrame(Platform):
             Shown(
                 each["text"],
                 tuple(self._fetch(file) for file in each["attachments"]),
-                ("Yes", "No") if "approval" in each else (),
+                _buttons(each),
             )
             for each in self._messages()
             if each["author"] != "customer"

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.channels.interface import ChannelKind
 from deskhand.channels.meta.adapter import (
+    REPLY_WINDOW,
     DirectMessageAdapter,
     SendResponse,
     TextFormat,
@@ -66,6 +67,8 @@ FACEBOOK = ChannelKind(
     description="Messages to your Facebook Page.",
     config=MessengerConfig,
     adapter=FacebookAdapter,
+    asks_for_rating=True,
+    reply_window=REPLY_WINDOW,
     steps=(
         "Create an app with Messenger at developers.facebook.com, and connect your Page.",
         "Give the Page's token the permissions pages_messaging, pages_manage_metadata and "

@@ -14,6 +14,7 @@ from deskhand.channels import store
 from deskhand.channels.instagram import files
 from deskhand.channels.interface import ChannelKind, EventSink
 from deskhand.channels.meta.adapter import (
+    REPLY_WINDOW,
     DirectMessageAdapter,
     SendResponse,
     TextFormat,
@@ -130,6 +131,8 @@ INSTAGRAM = ChannelKind(
     config=InstagramConfig,
     router=files.router,
     adapter=InstagramAdapter,
+    asks_for_rating=True,
+    reply_window=REPLY_WINDOW,
     steps=(
         "Create an app with Instagram at developers.facebook.com, and add your account.",
         "Give its token the permissions instagram_business_basic and "

@@ -18,7 +18,7 @@ from deskhand.channels.store import record_health
 from deskhand.channels.tables import channels
 from deskhand.conversations import log, store
 from deskhand.conversations.conversation import PHONE, Conversation
-from deskhand.conversations.entries import Message, Note
+from deskhand.conversations.entries import Message, Note, is_about_rating
 from deskhand.conversations.messages import NewMessage, post_message
 from deskhand.conversations.ownership import flag_for_staff
 
@@ -70,9 +70,11 @@ def fail_part(conn: sa.Connection, key: PartKey, cause: str, *, of_file: bool = 
     """
     conversation = store.lock(conn, key.conversation_id)
     end_attempt(conn, key, "failed", cause=cause)
+    entry = log.entry_at(conn, conversation.id, key.seq)
+    if is_about_rating(entry.body):
+        return  # the customer misses nothing
     if not of_file:
         record_health(conn, conversation.channel_id or 0, cause)
-    entry = log.entry_at(conn, conversation.id, key.seq)
     if isinstance(entry.body, Note):
         return  # a note about a note would never end
     note = Note("system", f"{NOT_DELIVERED} {cause}", alarming=True)
@@ -89,14 +91,14 @@ def fail_entry(conn: sa.Connection, conversation_id: int, seq: int, cause: str) 
 
 
 def hold_pending(conn: sa.Connection, conversation_id: int) -> int:
-    """Give up on all that has yet to go out, and return how many messages that is."""
+    """Give up on all that has yet to go out, and return how many replies that is."""
     thread = threads.c.conversation_id == conversation_id
     cursor, count = conn.scalar(sa.select(threads.c.delivered_seq).where(thread)), 0
     while cursor is not None and (entries := log.read(conn, conversation_id, cursor)):
         for entry in entries:
             if isinstance(entry.body, Message) and log.is_outbound(entry.body):
                 _hold_entry(conn, conversation_id, entry.seq)
-                count += 1
+                count += not entry.body.rating
         cursor = entries[-1].seq
         conn.execute(threads.update().where(thread).values(delivered_seq=cursor))
     return count

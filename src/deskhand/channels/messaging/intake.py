@@ -21,7 +21,13 @@ from deskhand.base.errors import Conflict, NotFound
 from deskhand.base.jobs.queue import Job, enqueue
 from deskhand.base.jsontext import JsonObject
 from deskhand.base.schema import Moment, upsert
-from deskhand.channels.messaging import deliveries, late_replies, owner_sync, threads
+from deskhand.channels.messaging import (
+    deliveries,
+    late_replies,
+    owner_sync,
+    rating_buttons,
+    threads,
+)
 from deskhand.channels.messaging.events import (
     AutomaticMessage,
     ButtonPress,
@@ -209,6 +215,8 @@ def _on_customer_message(conn: sa.Connection, channel: Channel, event: CustomerM
     else:
         understood, hint = bool(event.text.strip()), event.customer.language
         store_customer_message(conn, id, message, understood=understood, language_hint=hint)
+    if event.opens_chat:  # they have written nothing yet, so there is nothing to rate
+        store.update(conn, id, rating_check_at=None)
     if event.proves_phone:
         contact_sharing.accept(conn, id)
 
@@ -276,6 +284,9 @@ def store_customer_message(
 
 
 def _on_button_press(conn: sa.Connection, channel: Channel, event: ButtonPress) -> None:
+    if rating := rating_buttons.VALUE.fullmatch(event.value):
+        rating_buttons.take_press(conn, channel, event.customer, rating)
+        return
     ours = _BUTTON.fullmatch(event.value)
     if not ours:
         as_text = CustomerMessage(event.key, event.customer, event.label or event.value)

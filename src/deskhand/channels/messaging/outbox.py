@@ -17,7 +17,7 @@ from deskhand.base.jobs.queue import RetryLater
 from deskhand.base.logs import log_bug
 from deskhand.base.write_probe import wait_until_writable, write_when_possible
 from deskhand.channels.interface import Button, ChannelAdapter, Outgoing, OutgoingPart, Thread
-from deskhand.channels.messaging import deliveries, tables, threads
+from deskhand.channels.messaging import deliveries, rating_buttons, tables, threads
 from deskhand.channels.messaging.deliveries import PartKey
 from deskhand.channels.registry import adapter_for
 from deskhand.channels.store import record_health
@@ -77,7 +77,7 @@ def _render(
     def render(entry: Entry) -> list[OutgoingPart]:
         match entry.body:
             case Message() if log.is_outbound(entry.body):
-                return adapter.render(_to_outgoing(conn, id, entry.body))
+                return adapter.render(_to_outgoing(conn, id, entry.seq, entry.body))
             case Note() | OwnerChange() if log.is_outbound(entry.body):
                 return adapter.render_for_staff(entry.body)
         return []
@@ -85,7 +85,7 @@ def _render(
     return threads.load(conn, id), [(entry, render(entry)) for entry in entries]
 
 
-def _to_outgoing(conn: sa.Connection, id: int, message: Message) -> Outgoing:
+def _to_outgoing(conn: sa.Connection, id: int, seq: int, message: Message) -> Outgoing:
     """Add a message's buttons or, to a notice, a mark that the model may not use.
 
     The mark is needed because a platform shows one sender for all of our messages.
@@ -99,6 +99,9 @@ def _to_outgoing(conn: sa.Connection, id: int, message: Message) -> Outgoing:
             Button(say("yes"), f"approve:{approval_id}"),
             Button(say("no"), f"decline:{approval_id}"),
         )
+    elif message.rating == "question":
+        book = load_phrasebook(conn, id).in_language(message.language)
+        buttons = rating_buttons.make_buttons(book, seq)
     elif message.notice:
         label = load_phrasebook(conn, id).in_language(message.language).say("notice_label")
         text = f"{NOTICE_MARK} {label}\n{text}"

@@ -4,6 +4,7 @@ import hmac
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import cached_property
 from typing import ClassVar
 
@@ -20,6 +21,7 @@ from deskhand.channels.rendering import Size, StyledText, parse_markdown, split
 from deskhand.conversations.entries import Attachment
 
 MAX_LABEL = 20
+REPLY_WINDOW = timedelta(hours=24)
 
 
 @dataclass(frozen=True)

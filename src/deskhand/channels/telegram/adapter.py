@@ -262,6 +262,7 @@ TELEGRAM = ChannelKind(
     config=TelegramConfig,
     addresses=_addresses,
     adapter=TelegramAdapter,
+    asks_for_rating=True,
     steps=(
         "In Telegram, send /newbot to @BotFather and choose a name.",
         "Enter the token that it gives you here, and save.",

@@ -1,7 +1,6 @@
 """WhatsApp's markup, its settings, its adapter and its kind of channel."""
 
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
 from urllib.parse import quote
 
 import regex
@@ -12,7 +11,7 @@ from deskhand.base.errors import UpstreamError
 from deskhand.base.jsontext import JsonObject
 from deskhand.channels.interface import Button, ChannelKind, Outgoing, OutgoingPart, Thread
 from deskhand.channels.messaging.events import Media, PlatformEvent
-from deskhand.channels.meta.adapter import MAX_LABEL, MetaAdapter, TextFormat
+from deskhand.channels.meta.adapter import MAX_LABEL, REPLY_WINDOW, MetaAdapter, TextFormat
 from deskhand.channels.meta.client import WINDOW_CLOSED, AnyResponse, GraphId, MetaConfig
 from deskhand.channels.meta.files import with_ascii_name
 from deskhand.channels.outgoing_files import load_attachment, with_files
@@ -27,7 +26,6 @@ _MARKUP = regex.compile(
     r"(?m)https?://[!-~]+(*SKIP)(*FAIL)|(?<=^[^\S\n]*)(?:[-*](?=[ \t])|>)"
     r"|`(?=.*`)|(?<![\p{L}\p{N}])([*_~])(?=\S.*?\1)"
 )
-_WINDOW = timedelta(hours=24)
 _PRODUCT = {"messaging_product": "whatsapp"}
 
 
@@ -113,7 +111,7 @@ class WhatsAppAdapter(MetaAdapter):
 
     async def send(self, thread: Thread, part: OutgoingPart) -> str | None:
         # Meta would accept the message, and report its failure only later.
-        if thread.heard_at is None or clock.now() - thread.heard_at > _WINDOW:
+        if thread.heard_at is None or clock.now() - thread.heard_at > REPLY_WINDOW:
             raise UpstreamError(WINDOW_CLOSED, permanent=True)
         message = await self._upload(part.file, part.caption) if part.file else part.payload
         body = {**_PRODUCT, "recipient_type": "individual", **thread.route["address"], **message}
@@ -153,6 +151,8 @@ WHATSAPP = ChannelKind(
     description="Your business number, through Meta's Cloud API.",
     config=WhatsAppConfig,
     adapter=WhatsAppAdapter,
+    asks_for_rating=True,
+    reply_window=REPLY_WINDOW,
     steps=(
         "Create an app with WhatsApp at developers.facebook.com, and add your number.",
         "Give a system user's token the permissions whatsapp_business_messaging and "

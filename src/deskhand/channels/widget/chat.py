@@ -26,6 +26,7 @@ from deskhand.conversations.messages import (
     post_message,
     validated_message,
 )
+from deskhand.conversations.ratings import NewRating, post_rating
 
 Customer = Visitor | LinkHolder
 
@@ -125,6 +126,15 @@ def mark_seen(conn: sa.Connection, customer: Customer, seq: int) -> None:
     limits.REPORTS_OF_VISITOR.spend(conn, customer.key)
     if id := find_conversation_id(conn, customer):
         record_seen(conn, id, seq)
+
+
+def rate(conn: sa.Connection, customer: Customer, rating: NewRating) -> None:
+    """Store the rating of a visitor who was asked for one."""
+    limits.REPORTS_OF_VISITOR.spend(conn, customer.key)
+    id = find_conversation_id(conn, customer)
+    if id is None or store.lock(conn, id).rating_asked_at is None:
+        raise NotFound("Nobody has asked for a rating.")
+    post_rating(conn, id, rating)
 
 
 def load_file(conn: sa.Connection, customer: Customer, token: str) -> File:

@@ -27,6 +27,7 @@ from deskhand.channels.widget.origins import parse_origin
 from deskhand.channels.widget.stream import stream_events
 from deskhand.conversations import store
 from deskhand.conversations.attachments import open_message
+from deskhand.conversations.ratings import NewRating
 from deskhand.language.tags import language_in_force
 from deskhand.llm.local.model import LocalModel
 from deskhand.services import Services
@@ -209,6 +210,11 @@ async def decide(
     await app.db.write(chat.decide, app.vault, visitor.channel, token, id, yes)
 
 
+@router.post("/widget/{channel}/rating", status_code=204)
+async def rate(app: App, visitor: CurrentVisitor, request: Request) -> None:
+    await app.db.write(chat.rate, visitor, validated(NewRating, await read_json_object(request)))
+
+
 async def _limit_streams(visitor: CurrentVisitor, network: Network) -> AsyncIterator[None]:
     with limits.open_stream(visitor.key, network):
         yield
@@ -256,4 +262,5 @@ WIDGET = ChannelKind(
     config=WidgetConfig,
     addresses=_addresses,
     router=router,
+    asks_for_rating=True,
 )

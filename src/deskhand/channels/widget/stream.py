@@ -15,8 +15,9 @@ from deskhand.channels.store import get_by_token
 from deskhand.channels.widget.chat import authenticate
 from deskhand.channels.widget.texts import load_texts
 from deskhand.conversations import feed, log, store
-from deskhand.conversations.entries import ApprovalChange, Attachment, Entry, Message
+from deskhand.conversations.entries import ApprovalChange, Attachment, Entry, Message, Rating
 from deskhand.conversations.phrasebook import load_phrasebook
+from deskhand.conversations.ratings import MAX_COMMENT
 from deskhand.language.tags import LANGUAGES
 from deskhand.language.yes_no import plain_answer
 from deskhand.services import Services
@@ -78,8 +79,13 @@ async def _to_sse(
         message = _message(event, event.body, channel_token)
         if id := event.body.approval_id:
             message["approval"] = await app.db.read(_question, id, event.body.language)
+        if event.body.rating == "question":
+            message["rating"] = await app.db.read(_rating_texts, conversation_id, event.body)
         return sse.event("message", compact_json(message), event.seq)
     match event.body:
+        case Rating(score=score, comment=comment):
+            rating = {"seq": event.seq, "score": score, "has_comment": bool(comment)}
+            return sse.event("rating", compact_json(rating), event.seq)
         case ApprovalChange(by="customer", status="approved" | "declined") as change:
             if not await app.db.read(_was_typed, conversation_id, event.seq, change):
                 decision = "approve" if change.status == "approved" else "decline"
@@ -137,6 +143,19 @@ def _question(conn: sa.Connection, approval_id: int, language: str | None) -> Js
         say = load_phrasebook(conn, approval.conversation_id).in_language(language).say
         answers = {"approve": say("yes"), "decline": say("no")}
     return question | {"language": language, "answers": answers}
+
+
+def _rating_texts(conn: sa.Connection, conversation_id: int, question: Message) -> JsonObject:
+    """Return what the frame needs for the controls under the question for a rating."""
+    say = load_phrasebook(conn, conversation_id).in_language(question.language).say
+    return {
+        "language": question.language,
+        "good": say("rating_good"),
+        "bad": say("rating_bad"),
+        "thanks": say("rating_thanks"),
+        "comment": say("rating_comment"),
+        "max_comment": MAX_COMMENT,
+    }
 
 
 def _html(message: Message) -> str | None:

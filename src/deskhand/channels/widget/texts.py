@@ -25,6 +25,7 @@ ENGLISH = {
     "decline": "No",
     "too_late": "This question was already answered, or is no longer open.",
     "not_through": "Your answer may not have arrived. Please try again.",
+    "submit_comment": "Submit your comment",
     "offline": "No connection. Your messages are kept, and sent when it is back.",
     "slow_down": "That was a lot at once. The chat goes on shortly.",
     "too_long": "This message is too long. Send it in parts.",

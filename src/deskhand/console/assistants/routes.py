@@ -131,6 +131,7 @@ def _read_changes(form: QueryParams) -> JsonObject:
     return changes | {
         "tool_ids": None if "all_tools" in form else form.getlist("tool"),
         "disabled_builtins": sorted(BUILT_IN - set(form.getlist("builtin"))),
+        "ask_for_rating": "ask_for_rating" in form,
         "opening_hours": _week(form) | _holidays(form),
         "sentences": {key: text for key, text in sentences.items() if text},
     }

@@ -72,6 +72,7 @@ LABELS: dict[str, dict[str, str]] = {
         "opening_hours": N_("Opening hours"),
         "hand_back_after_minutes": N_("Hand back after (minutes)"),
         "close_after_minutes": N_("Close after (minutes)"),
+        "ask_for_rating": N_("Ask customers for a rating"),
         "model": N_("Model"),
         "model_url": N_("Address of the model"),
         "model_key": N_("Key for the model"),

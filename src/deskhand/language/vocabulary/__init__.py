@@ -2,7 +2,7 @@
 
 A file lists phrases by the role that they play in a message. `en.toml` explains the notation and
 the roles, and `common.toml` has what all languages share. The grammar is in `yes_no.py`,
-`withdrawal.py` and `verbs.py`.
+`withdrawal.py`, `endings.py` and `verbs.py`.
 """
 
 import re
@@ -18,6 +18,7 @@ from deskhand.language.words import fold
 Roles = frozenset[str]
 
 _TAKE_A_SUFFIX = ("verb:", "confirm", "proceed", "perform", "withdraw", "cancel", "give_up")
+_IN_A_GOODBYE = ("polite", "farewell", "praise", "ok", "agree", "no", "opener", "pause")
 _NOTATION = re.compile(r"([()\[\]|\n])")
 _ALTERNATIVE = re.compile(r" \| |\n")
 _DRAWN_OUT = re.compile(r"(\w)\1\1|([aeiouаео])\2$")  # "okkk" and "noo", but not "ook" or "noon"
@@ -79,6 +80,7 @@ class Phrases:
 class Vocabulary:
     answers: Phrases
     withdrawals: Phrases
+    endings: Phrases
     titles: dict[str, list[str]]  # how a tool's title names an action, and its other words
     false_friends: list[str]
     conjugation: dict[str, list[str]]
@@ -144,10 +146,11 @@ def _load(language: str, common: dict[str, Any]) -> Vocabulary:
         named[f"noun:{name}"] = phrases(action["nouns"])
     for name, (singular, plural) in data["things"].items():
         named[f"thing:{name}"], named[f"things:{name}"] = phrases(singular), phrases(plural)
-    suffixes = section("suffixes")
+    answers, suffixes = section("answers"), section("suffixes")
     return Vocabulary(
-        answers=Phrases(section("answers") | named, suffixes),
+        answers=Phrases(answers | named, suffixes),
         withdrawals=Phrases(section("withdrawals") | named, suffixes),
+        endings=Phrases({role: answers[role] for role in _IN_A_GOODBYE} | section("endings"), {}),
         titles=titles,
         false_friends=phrases(data["false_friends"]),
         conjugation={fold(end): forms for end, forms in section("conjugation").items()},

@@ -3,6 +3,7 @@ import { orient } from "./bidi.js";
 import { make, part } from "./dom.js";
 import { closeViewer, showFiles } from "./files.js";
 import { locale, setConversationsLanguage, withLabel, withText, worded } from "./language.js";
+import * as rating from "./rating.js";
 import { withContent } from "./tray.js";
 
 export const ASK_FOR_PERSON = "/human";
@@ -99,6 +100,8 @@ export function showAnswer({ approval_id, decision, at }) {
 export function showMessage(message) {
   if (message.ends_draft) dropDraft();
   const article = append(bubbleOf(message), message.at);
+  if (message.rating) article.append(rating.offer(message.text, message.rating));
+  if (message.author === "customer") rating.moveOn();
   if (!message.approval) return;
   questions.set(message.approval.id, message.approval);
   article.dataset.approval = message.approval.id;
@@ -159,6 +162,7 @@ export const showModel = ({ stage, percent }) => withText(part("model"), stage, 
 
 export function clear() {
   closeViewer();
+  rating.retire();
   log.replaceChildren();
   questions.clear();
   lastAt = null;

@@ -4,6 +4,7 @@ import { randomId } from "./dom.js";
 import * as draft from "./draft.js";
 import { dismiss, notify } from "./notices.js";
 import { tell } from "./page.js";
+import * as rating from "./rating.js";
 import * as sending from "./sending.js";
 import { call, download, follow, passes } from "./server.js";
 import * as unread from "./unread.js";
@@ -25,6 +26,7 @@ let inherited = []; // what an anonymous visitor had not sent when setUser was c
 const accepted = new WeakSet();
 let conversation, position = 0;
 unread.watch(() => ({ open, token, position }));
+rating.sendWith(sendRating);
 
 const backoff = (error, failures) => 1000 * (error.wait || Math.min(2 ** failures / 2, 15));
 const trouble = (error) => notify(error.status === 429 ? "slow_down" : "offline");
@@ -137,6 +139,21 @@ async function sendDecision(id, decision, again = true) {
     const over = !passes(error) && error.status !== 401;
     notify(over ? "too_late" : "not_through");
     return over;
+  }
+  return true;
+}
+
+/** Resolves to whether the rating was stored. */
+async function sendRating(body) {
+  notify(null);
+  await renewal?.over;
+  const used = token;
+  try {
+    await call("rating", { token, body });
+  } catch (error) {
+    if (error.status === 401) end(used, error);
+    notify(passes(error) || error.status === 401 ? "not_through" : "too_late");
+    return false;
   }
   return true;
 }
@@ -339,6 +356,10 @@ const heard = {
   answer(answer) {
     position = answer.seq;
     view.showAnswer(answer);
+  },
+  rating(given) {
+    position = given.seq;
+    rating.show(given);
   },
   message(message) {
     position = message.seq;

@@ -1,0 +1,40 @@
+"""Recognises how a conversation ends: a customer's goodbye, and a reply that asks nothing more."""
+
+import re
+
+from deskhand.language.vocabulary import VOCABULARIES, Phrases
+from deskhand.language.words import split_words
+
+_MAX_GOODBYE = 80  # characters
+_TAKES_LEAVE = frozenset(["polite", "farewell", "done"])
+_SENTENCE_END = re.compile(r"(?<=[.!?])\W*\s|(?<=[。\uff01\uff1f؟])|\n")
+_QUESTION_MARK = re.compile(r"\?(?![\w=&%])|[\uff1f؟]")  # not the one in a web address
+
+
+def is_goodbye(text: str) -> bool:
+    """Return whether a message does nothing but thank or take leave."""
+    if len(text) > _MAX_GOODBYE:
+        return False
+    words = split_words(text)
+    return any(_only_takes_leave(each.endings, words) for each in VOCABULARIES.values())
+
+
+def _only_takes_leave(endings: Phrases, words: list[str]) -> bool:
+    found: set[str] = set()
+    for phrase in endings.read(words):
+        if not phrase.roles:
+            return False
+        found |= phrase.roles
+    return bool(found & _TAKES_LEAVE) and "offer" not in found
+
+
+def asks_question(reply: str) -> bool:
+    """Return whether a reply waits for an answer. "Anything else?" does not."""
+    questions = filter(_QUESTION_MARK.search, _SENTENCE_END.split(reply))
+    return not all(map(_offers_more, questions))
+
+
+def _offers_more(question: str) -> bool:
+    words = split_words(question)
+    phrases = (phrase for each in VOCABULARIES.values() for phrase in each.endings.read(words))
+    return any("offer" in phrase.roles for phrase in phrases)
