@@ -36,8 +36,8 @@ demo: setup
 # Those that run alone get more time, as they may have to download a model.
 test: setup-dev
 ifeq ($(FULL),1)
-	$(WITH_POSTGRES) $(PYTEST_IN_PARALLEL) -m "not alone"
-	$(WITH_POSTGRES) $(PYTEST_IN_PARALLEL) --postgres --first-cases -m "not full"
+	$(WITH_POSTGRES) $(PYTEST_IN_PARALLEL) --record-sql -m "not alone"
+	$(WITH_POSTGRES) $(PYTEST_IN_PARALLEL) --postgres --cover-sql -m "not full"
 	"$(BIN)/pytest" -m alone -o faulthandler_timeout=3600
 else
 	$(PYTEST_IN_PARALLEL) -m "not full and not slow"

@@ -1,7 +1,6 @@
 import atexit
 import gc
 import os
-import re
 from pathlib import Path
 
 import pytest
@@ -14,6 +13,8 @@ from tests.support.postgres import migrated_database, new_database
 from tests.support.scripted import ScriptedModel
 from tests.support.server import PATIENCE, Server, add_usual_key
 
+pytest_plugins = ["tests.support.sql_coverage"]
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
@@ -24,7 +25,6 @@ atexit.register(gc.freeze)  # and seconds more on exit
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="run the server's tests on PostgreSQL")
-    parser.addoption("--first-cases", action="store_true", help="run one case of each table")
 
 
 def pytest_configure():
@@ -37,23 +37,9 @@ def _suits_postgres(item):
     return "database" in item.fixturenames and not item.get_closest_marker("sqlite")
 
 
-def _first_cases(items):
-    """Keep one case of each table of inputs, and one for each parameter of a fixture."""
-    firsts = {}
-    for item in items:
-        marks = item.iter_markers("parametrize")
-        inputs = {name for mark in marks for name in re.findall(r"\w+", str(mark.args[0]))}
-        indices = item.callspec.indices if hasattr(item, "callspec") else {}
-        fixtures = tuple(index for name, index in indices.items() if name not in inputs)
-        firsts.setdefault((item.parent, item.originalname, fixtures), item)
-    return list(firsts.values())
-
-
 def pytest_collection_modifyitems(config, items):
     if config.getoption("postgres"):
         items[:] = [item for item in items if _suits_postgres(item)]
-    if config.getoption("first_cases"):
-        items[:] = _first_cases(items)
     if os.environ.get("FULL") != "1":
         for item in items:
             if item.get_closest_marker("full"):

@@ -58,6 +58,7 @@ def test_a_body_without_a_length_is_cut_off_at_the_limit(admin):
         ("/conversations?owner=me", 422),
     ],
 )
+@pytest.mark.storage
 def test_a_bad_address_gets_a_problem_document(admin, path, status):
     response = admin.get(path)
     assert response.status_code == response.json()["status"] == status

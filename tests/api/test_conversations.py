@@ -33,6 +33,7 @@ def test_a_backend_is_told_who_is_asking(admin, backend, model):
     assert headers["X-Chatwoot-Conversation-Display-Id"] == str(chat.created["display_id"])
 
 
+@pytest.mark.storage
 def test_a_repeated_client_id_is_stored_and_answered_once(server, admin, model):
     model.will(says("Hello."))
     chat = admin.chat()
@@ -45,6 +46,7 @@ def test_a_repeated_client_id_is_stored_and_answered_once(server, admin, model):
     assert [entry["text"] for entry in chat.entries()] == ["Hi", "Hello."]
 
 
+@pytest.mark.storage
 def test_any_text_is_stored_as_it_was_sent(admin):
     chat = admin.chat()
     chat.change(owner="staff")

@@ -18,6 +18,7 @@ def until_reply(events):
     raise AssertionError("the stream ended")
 
 
+@pytest.mark.storage
 def test_a_reply_streams_before_the_model_has_finished(admin, model):
     rest = Gate(None)
 
@@ -38,6 +39,7 @@ def test_a_reply_streams_before_the_model_has_finished(admin, model):
         assert until_reply(events)[-1][1]["text"] == "Good day."
 
 
+@pytest.mark.storage
 def test_text_beside_a_call_is_taken_back(admin, backend, model):
     order_tool(admin, backend)
     last = Gate(says("Shipped."))
@@ -86,6 +88,7 @@ def test_a_stream_resumes_after_the_last_event_id(admin):
     assert (len(first["items"]), len(second["items"]), second["next"]) == (200, 31, None)
 
 
+@pytest.mark.storage
 def test_waiting_ends_with_what_there_is_when_the_time_is_up(admin, model):
     model.will(slow := Gate(says("Hello.")))
     chat = admin.chat()
@@ -118,6 +121,7 @@ def test_a_revoked_token_gets_no_further_entry_and_its_stream_ends(server, admin
         assert [next(kept)[1]["text"] for _ in range(2)] == ["Before", "After"]
 
 
+@pytest.mark.storage
 def test_a_token_revoked_while_it_waits_gets_no_entries(server, admin, model):
     model.will(slow := Gate(says("Hello.")))
     backend = server.client("backend")

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pytest
 import time_machine
 
 from deskhand.assistants.timers import run_timers
@@ -39,6 +40,7 @@ def test_the_latest_rating_counts_and_goes_with_its_contact(server, admin, model
     assert rate(chat, "good").status_code == 404
 
 
+@pytest.mark.storage
 def test_it_drops_no_draft_breaks_no_yes_and_reaches_no_model(admin, backend, model):
     booking_tool(admin, backend)
     drafting = Gate(calls(call("book", {"guests": 2})))

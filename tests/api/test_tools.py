@@ -45,6 +45,7 @@ def test_a_change_is_judged_together_with_what_is_stored(admin, tool):
     assert changed.json()["param_schema"] is None
 
 
+@pytest.mark.storage
 def test_changes_made_at_the_same_time_are_all_kept(admin, tool):
     path = f"/tools/{admin.create('/tools', **tool)['id']}"
     changes = {"title": "T", "description": "D", "enabled": False, "timeout_seconds": 5}
@@ -66,6 +67,7 @@ def test_titles_that_look_alike_get_distinct_slugs(admin, tool):
     assert admin.patch("/tools/1", json={"slug": "custom_bron"}).status_code == 409
 
 
+@pytest.mark.storage
 def test_above_ten_tools_there_is_a_warning_and_above_fifteen_a_refusal(admin, tool):
     warned = [bool(admin.create("/tools", **tool)["warnings"]) for _ in range(14)]
     assert warned == [False] * 10 + [True] * 4

@@ -74,6 +74,7 @@ def test_a_blip_is_ridden_out(admin, model, blip):
     assert chat.state()["owner"] == "assistant"
 
 
+@pytest.mark.storage
 def test_a_model_that_is_slow_to_begin_is_left_running(admin, model):
     first = Gate(says("Worth the wait."))
     model.will(first).always(silent(model))
@@ -136,6 +137,7 @@ def test_empty_replies_are_not_paid_for_without_end(admin, model):
     assert "colleague" in admin.chat().say("Hi")[-1]["text"]
 
 
+@pytest.mark.storage
 def test_retries_stop_when_staff_take_over(admin, model):
     model.will(held := Gate(fails(503)), says("Again."))
     chat = admin.chat()

@@ -45,6 +45,7 @@ def test_a_question_that_staff_hand_back_without_a_reply_is_answered(admin, mode
     assert chat.state()["waiting_since"] is None
 
 
+@pytest.mark.storage
 def test_so_is_a_question_that_the_command_overtook(admin, model):
     model.will(slow := Gate(says("Too late.")))
     chat = admin.chat()
@@ -312,6 +313,7 @@ def test_the_timer_gives_a_question_back_once_and_then_leaves_it_to_staff(server
     assert chat.state()["waiting_since"]
 
 
+@pytest.mark.storage
 def test_a_question_stays_open_through_a_second_handoff(admin, model):
     model.will(HAND_OFF, slow := Gate(says("Too late.")))
     chat = admin.chat()

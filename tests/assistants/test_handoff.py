@@ -74,6 +74,7 @@ def test_asking_for_a_person_needs_no_model(admin):
     assert len(chat.say("/human")) == 1
 
 
+@pytest.mark.storage
 def test_asking_for_a_person_does_not_wait_for_a_model_that_hangs(admin, model):
     model.will(hanging := Gate(says("Too late.")))
     chat = admin.chat()
@@ -88,6 +89,7 @@ def test_asking_for_a_person_does_not_wait_for_a_model_that_hangs(admin, model):
     assert (len(chat.texts("system")), chat.texts("assistant")) == (1, [])
 
 
+@pytest.mark.storage
 def test_a_staff_reply_takes_over_and_the_draft_is_dropped(admin, model):
     model.will(slow := Gate(says("Too late.")))
     chat = admin.chat()

@@ -71,6 +71,7 @@ def test_a_caller_does_not_wait_once_the_probe_has_failed(chat):
     assert [entry["text"] for entry in chat.say("Hello?")] == ["Hello?"]
 
 
+@pytest.mark.storage
 def test_it_comes_back_by_itself_even_after_a_restart(server, chat, model, backend, later):
     order_tool(chat.client, backend)
     server.restart()
@@ -119,6 +120,7 @@ def test_a_closed_conversation_stays_closed(chat, model, later):
     assert (chat.state()["status"], len(model.requests)) == ("closed", 1)
 
 
+@pytest.mark.storage
 def test_staff_who_step_in_during_the_probe_win(chat, model, settle):
     model.will(held := Gate(says("Too late.")))
     chat.send("Hello?")

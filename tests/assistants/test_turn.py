@@ -1,6 +1,7 @@
 import threading
 from datetime import UTC, datetime
 
+import pytest
 import time_machine
 
 from tests.support.loopback import json_answer
@@ -9,6 +10,7 @@ from tests.support.server import PATIENCE, eventually
 from tests.support.shop import Gate, direct_booking_tool, of_kind, order_tool, text_of
 
 
+@pytest.mark.storage
 def test_a_question_is_answered_from_the_backend(admin, backend, model):
     order_tool(admin, backend)
     backend.answer = json_answer({"status": "shipped"})
@@ -69,6 +71,7 @@ def test_the_model_is_told_the_local_date_and_the_coming_clock_change(admin, mod
     assert "2026" not in model.requests[0]["messages"][0]["content"]
 
 
+@pytest.mark.storage
 def test_a_burst_gets_one_answer_that_has_seen_all_of_it(admin, model):
     busy = Gate(says("Hello!"))
     model.will(busy, says("Order 5521 is on its way."))
@@ -100,6 +103,7 @@ def test_a_customer_who_keeps_writing_is_answered_in_the_end(admin, model):
     assert "and 4" not in reply["content"]
 
 
+@pytest.mark.storage
 def test_a_write_is_dropped_when_the_customer_has_written_again(admin, backend, model):
     direct_booking_tool(admin, backend)
     thinking = Gate(calls(call("book", {"guests": 2})))
@@ -114,6 +118,7 @@ def test_a_write_is_dropped_when_the_customer_has_written_again(admin, backend, 
     assert [request.json["guests"] for request in backend.requests] == [3]
 
 
+@pytest.mark.storage
 def test_a_message_that_arrives_during_a_call_comes_after_its_result(admin, backend, model):
     direct_booking_tool(admin, backend)
     backend.answer = slow = Gate(json_answer({"booking": "B-1"}))

@@ -63,6 +63,7 @@ def test_it_arrives_word_for_word_if_the_model_does_not_pass_it_on(
     assert (backend.requests, chat.state()["owner"]) == ([], "assistant")
 
 
+@pytest.mark.storage
 def test_the_assistant_stays_silent_once_staff_have_stepped_in(model, chat):
     wording = Gate(says(TOLD))
     model.will(wording)
@@ -77,6 +78,7 @@ def test_the_assistant_stays_silent_once_staff_have_stepped_in(model, chat):
     assert (len(model.requests), chat.state()["owner"]) == (2, "staff")
 
 
+@pytest.mark.storage
 def test_it_outlasts_a_restart(server, model, chat):
     wording = Gate(says("Lost."))
     model.will(wording, says(TOLD))
@@ -89,6 +91,7 @@ def test_it_outlasts_a_restart(server, model, chat):
     assert eventually(lambda: passed_on(chat)) == [("assistant", TOLD)]
 
 
+@pytest.mark.storage
 def test_it_waits_for_a_turn_and_a_message_that_meets_it_is_answered(model, chat):
     answering, wording = Gate(says("First answer.")), Gate(says(TOLD))
     model.will(answering, wording, says("Second answer."))

@@ -139,6 +139,7 @@ def test_rules_hold_a_list_takes_one_yes_and_a_backends_news_arrives(
     assert all_text(platform).count("Both are free") == 1
 
 
+@pytest.mark.storage
 def test_a_forgery_is_refused_and_a_message_is_answered_once_through_a_restart(
     platform, server, admin, model
 ):

@@ -100,6 +100,7 @@ def test_settings_are_checked_and_kept_from_others(server, admin, backend):
     assert admin.get(f"/alerts/{hook['id']}").status_code == 404
 
 
+@pytest.mark.storage
 def test_a_retry_keeps_its_id_across_a_restart_and_can_be_resent(server, admin, backend):
     hook = subscribe(admin, backend, events=["conversation_closed"])
     backend.answer = Answer(500)

@@ -17,6 +17,8 @@ def _run(statement):
     url = os.environ.get("DESKHAND_TEST_POSTGRES")
     assert url, "Set DESKHAND_TEST_POSTGRES, or use `make test FULL=1`."
     with psycopg.connect(url, autocommit=True) as conn:
+        if statement.startswith("CREATE") and conn.info.server_version >= 150_000:
+            statement += " STRATEGY FILE_COPY"  # a third quicker, and all that 14 has
         conn.execute(statement)
     return URL(url)
 

@@ -11,6 +11,7 @@ import threading
 
 import httpx2
 
+from tests.support import sql_coverage
 from tests.support.server import PASSWORD, PATIENCE, Client, eventually
 
 COMMAND = (sys.executable, "-m", "deskhand")
@@ -25,6 +26,7 @@ def environment(env):
 
 def run_deskhand(*args, env, input=None, timeout=4 * PATIENCE):
     """Run a command, and return its CompletedProcess. Its stdin is never a terminal."""
+    sql_coverage.note(" ".join(["deskhand", *map(str, args[:1])]))
     return subprocess.run(
         [*COMMAND, *map(str, args)],
         env=environment(env),

@@ -90,6 +90,7 @@ def test_the_forms_of_if_match(admin, path, write):
         assert write(f"Text {number}", form.format(tag)).status_code == status, form
 
 
+@pytest.mark.storage
 def test_of_writers_with_one_tag_one_wins(admin, kind, path, write):
     for round in range(5):
         tag, texts = admin.get(path).headers["ETag"], [f"{round}.{each}" for each in range(4)]
@@ -100,6 +101,7 @@ def test_of_writers_with_one_tag_one_wins(admin, kind, path, write):
         assert values(admin, kind, path)[0] == texts[statuses.index(200)]
 
 
+@pytest.mark.storage
 def test_changes_of_different_fields_at_once_both_hold(admin, kind, path, write):
     for round in range(10):
         texts = [f"One {round}", f"Two {round}"]

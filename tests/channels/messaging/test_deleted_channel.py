@@ -25,6 +25,7 @@ def test_a_reply_on_a_deleted_channel_is_marked_as_not_delivered(
 
 
 @pytest.mark.parametrize("change", ["deleted", "switched off"])
+@pytest.mark.storage
 def test_a_delivery_under_way_takes_no_later_reply_along(channel, telegram, admin, model, change):
     model.will(says("Hello."))
     telegram.trouble["sendMessage"] = sending = Gate(None)

@@ -19,6 +19,7 @@ from tests.support.shop import Gate, text_of
 VOICE = {"file_id": "note", "duration": 2, "mime_type": "audio/ogg"}
 
 
+@pytest.mark.storage
 def test_text_stays_behind_a_slow_file_and_staff_hear_of_one_that_cannot_be_had(
     channel, telegram, admin, model
 ):

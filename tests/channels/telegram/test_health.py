@@ -41,6 +41,7 @@ def test_a_conflict_outlasts_a_check_and_a_reply_and_ends_with_its_cause(
     assert ">Connected<" in console.text("/channels")
 
 
+@pytest.mark.storage
 def test_a_conflict_stays_while_the_next_poll_is_under_way(telegram, admin, path):
     telegram.trouble["getUpdates"] = conflict
     eventually(lambda: admin.get(path).json()["problem"])
@@ -74,6 +75,7 @@ def test_a_webhook_that_telegram_cannot_reach_is_a_problem(telegram, admin, path
 @pytest.mark.parametrize(
     "changes", [[{"enabled": False}, {"enabled": True}], [{"config": {"mode": "webhook"}}]]
 )
+@pytest.mark.storage
 def test_an_earlier_check_does_not_vouch_for_a_changed_channel(
     telegram, admin, console, path, changes
 ):

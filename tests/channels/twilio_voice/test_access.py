@@ -34,6 +34,7 @@ def test_the_signature_covers_the_public_address(server, admin, phone, assistant
         phone.open(relay, key="wrong")
 
 
+@pytest.mark.storage
 def test_a_repeated_webhook_is_one_call_and_its_token_works_once(server, admin, phone):
     assistant = admin.create("/assistants", name="Ada <&>", language="de")
     phone.add_channel(server, assistant["id"])

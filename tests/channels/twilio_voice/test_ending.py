@@ -47,6 +47,7 @@ def test_outside_opening_hours_nobody_is_dialled(admin, phone, chat, assistant_i
     assert "opening hours" in chat.entries("note")[-1]["text"]
 
 
+@pytest.mark.storage
 def test_a_restart_sends_the_caller_to_staff_whose_answer_closes_the_call(server, phone, chat):
     eventually(lambda: chat.entries("phone_call", status="connected"))
     server.restart()

@@ -64,6 +64,7 @@ def test_a_retry_does_not_repeat_what_was_spoken(phone, chat, model):
     assert "".join(phone.heard()) == "We open at nine."
 
 
+@pytest.mark.storage
 def test_a_slow_write_gets_a_filler_and_outlasts_an_interruption(
     phone, chat, model, admin, backend
 ):
@@ -118,6 +119,7 @@ def test_staff_who_take_over_are_read_out(phone, chat):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("server_settings", [{"delay_notice_seconds": 0.4}])
+@pytest.mark.storage
 def test_a_caller_hears_that_it_takes_longer_and_then_the_answer(phone, chat, model):
     model.will(slow := Gate(says("At nine.")))
     phone.say("When do you open?")

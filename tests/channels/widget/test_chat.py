@@ -130,6 +130,7 @@ def test_a_chat_goes_on_with_the_assistant_that_the_widget_has_now(server, admin
 
 
 @time_machine.travel(datetime(2026, 10, 26, 2, tzinfo=UTC))
+@pytest.mark.storage
 def test_at_night_the_assistant_is_shown_to_help_until_staff_reply(server, admin, model):
     hours = {"timezone": "UTC", "opening_hours": {"mon": ["09:00-17:00"]}}
     visitor = Visitor(server, add_widget(admin, hours))

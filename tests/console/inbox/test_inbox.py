@@ -81,6 +81,7 @@ def test_pages_leave_nothing_out_and_show_nothing_twice(server, console):
 
 
 @pytest.mark.parametrize("indexed", [True, False])
+@pytest.mark.storage
 def test_search_finds_contacts_numbers_and_words_as_typed(server, admin, console, indexed):
     person = {"name": "Jörg Müller", "email": "jm@example.org", "phone": "+4917012345"}
     wanted = waiting(admin, "Die Rücksendung von SN-48213", **person)
@@ -100,6 +101,7 @@ def test_search_finds_contacts_numbers_and_words_as_typed(server, admin, console
         assert listed(console, q=q) == [], q
 
 
+@pytest.mark.storage
 def test_the_search_follows_a_contacts_change_and_forgets_the_erased(server, admin, console):
     person = {"identifier": "u7", "verified": True}
     chat = waiting(admin, "A secret", name="Maiden", **person)

@@ -38,6 +38,7 @@ def test_a_pasted_text_is_found_changed_and_deleted(console, admin):
     assert "Nothing fits" in console.text("/knowledge/search", q="refunds")
 
 
+@pytest.mark.storage
 def test_the_search_shows_only_what_the_chosen_assistant_may_use(console, admin):
     ada, bob = (admin.create("/assistants", name=name)["id"] for name in ("Ada", "Bob"))
     send(console, "/knowledge", text="Refunds take a week.", readers="chosen", assistant_ids=ada)

@@ -44,6 +44,7 @@ def change(admin, path, **changes):
     ("before", "tally"),
     [(0, "Stopped before any scenario had finished"), (1, "Stopped: 1 of 1 passed, 2 not run")],
 )
+@pytest.mark.storage
 def test_a_stopped_run_counts_only_what_ran(console, model, shop, before, tally):
     paths = [add(console, HELLO) for _ in range(3)]
     model.will(*[says("Hi.")] * before, gate := Gate(says("Hi.")), says("Hi."))
@@ -81,6 +82,7 @@ def test_a_green_goes_when_what_it_tested_changes(admin, console, model, shop):
         assert reason in page
 
 
+@pytest.mark.storage
 def test_an_edit_during_a_run_is_not_given_its_result(console, model, shop):
     path = add(console, HELLO)
     model.will(gate := Gate(says("Hi.")))
@@ -111,6 +113,7 @@ def test_a_past_run_outlasts_its_scenario_until_it_is_deleted_itself(console, mo
     assert console.get(run).status_code == 404
 
 
+@pytest.mark.storage
 def test_a_run_does_not_wait_for_a_deleted_scenario(console, model, shop):
     add(console, HELLO)
     second = add(console, HELLO)

@@ -83,6 +83,7 @@ def test_a_confirmation_is_recorded_with_its_answer(admin, server, backend, mode
     assert "1 of 1 passed" in run_all(console)
 
 
+@pytest.mark.storage
 def test_a_burst_a_fault_and_a_handoff_are_recorded_and_nothing_after(
     admin, backend, model, console
 ):
@@ -197,6 +198,7 @@ def test_a_run_shows_what_changed_and_which_tools_are_confused(console, model, s
     assert "Newly passing: 1" in run_all(console)
 
 
+@pytest.mark.storage
 def test_one_run_at_a_time_which_goes_on_after_a_restart(server, console, model, shop):
     add(console, HELLO)
     add(console, HELLO.replace("Hello", "Second"))

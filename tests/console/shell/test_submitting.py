@@ -26,6 +26,7 @@ def stored(server):
     return server.run(server.app.db.read(lambda c: c.execute(submissions.select()).all()))
 
 
+@pytest.mark.storage
 def test_a_repeat_gets_the_first_answer_whose_secret_is_not_stored_in_clear(server, admin, console):
     with ThreadPoolExecutor() as pool:
         sent = pool.map(lambda _: console.submit("/tokens", TOKEN, id="one"), range(4))
