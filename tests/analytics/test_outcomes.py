@@ -28,7 +28,7 @@ from deskhand.conversations.entries import (
 )
 from deskhand.conversations.tables import conversations
 from tests.support.loopback import json_answer
-from tests.support.scripted import call, calls, says
+from tests.support.scripted import call, calls, fails, says
 from tests.support.shop import direct_booking_tool
 
 START = datetime(2027, 1, 4, 9, tzinfo=UTC)
@@ -355,4 +355,4 @@ def test_the_logs_that_the_server_writes(server, admin, backend, model):
     passes_on = calls(call("turnOffAiMode", {"reason": "No menu at hand."}))
     assert played(VEGAN, passes_on) == ["assistant_decided", (VEGAN, "handoff")]
     assert played(f"/human {VEGAN}") == ["customer_asked", (VEGAN, "handoff")]
-    assert played(VEGAN, says(""), says("")) == ["fault", (VEGAN, "handoff")]
+    assert played(VEGAN, fails(400)) == ["fault", (VEGAN, "handoff")]
