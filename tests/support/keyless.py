@@ -14,6 +14,7 @@ from deskhand.llm.interface import (
     ModelReply,
     ModelRequest,
     ServerSaid,
+    SuggestionWanted,
     ToolSpec,
     Usage,
 )
@@ -98,6 +99,10 @@ class Chat:
         reply = await self._respond()
         assert not getattr(self.engine, "script", None), "A scripted step was not used."
         return reply
+
+    async def suggest(self, *questions):
+        self.history.append(ServerSaid("Draft a reply.", SuggestionWanted(questions)))
+        return await self._respond()
 
     def record(self, reply, text, outcome="ok", prose=False, **facts):
         [call] = reply.calls

@@ -274,7 +274,10 @@ class _DialoguePolicy:
             text = found.text if found else builtin.describe_result(finished, phrases)
             return text or nothing.get(call.tool, phrases.done)
         tool = self._tools.get(call.tool)
-        return report_result(result, phrases, writes=bool(tool and tool.writes))
+        writes = bool(tool and tool.writes)
+        if writes and self._state.for_staff:  # it was not sent, and is theirs to do
+            return phrases.will_see_to_it
+        return report_result(result, phrases, writes=writes)
 
     def _requested_built_in(self) -> str | None:
         if PAST in self._built_in and intents.asks_about_the_past(self._message):

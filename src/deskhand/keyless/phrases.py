@@ -29,6 +29,7 @@ class Phrases:
     for_another = "If you would like another:"
     invalid = "I couldn't use those details."
     refused = "I'm not allowed to do that here, so I haven't done it."
+    will_see_to_it = "Thank you. I will look into that and get back to you."
     not_found = "I couldn't find that."
     failed = "I'm sorry, that didn't work."
     unknown = "I don't know whether that went through. Please check with us before trying again."
@@ -80,6 +81,7 @@ class GermanPhrases(Phrases):
     for_another = "Falls Sie eine weitere möchten:"
     invalid = "Mit diesen Angaben ging es leider nicht."
     refused = "Das darf ich hier nicht tun und habe es deshalb nicht getan."
+    will_see_to_it = "Vielen Dank. Ich sehe mir das an und melde mich bei Ihnen."
     not_found = "Das konnte ich nicht finden."
     failed = "Das hat leider nicht geklappt."
     unknown = (
