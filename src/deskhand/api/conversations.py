@@ -106,7 +106,7 @@ def _to_view(
         waiting_since=conversation.waiting_since,
         last_seq=conversation.last_seq,
         usage=usage,
-        rating=rating and ConversationRating(rating.score, rating.comment),
+        rating=ConversationRating(rating.score, rating.comment) if rating else None,
         created_at=conversation.created_at,
         updated_at=conversation.updated_at,
     )
