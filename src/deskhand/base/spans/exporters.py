@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from enum import Enum
 from importlib import import_module
 
 from opentelemetry.sdk.trace import ReadableSpan
@@ -90,6 +91,8 @@ class _QuietExporter(SpanExporter):
         for value in record.args or ():
             if isinstance(value, int):
                 self._cause = self._cause or f"HTTP {value}"
+            elif isinstance(value, Enum):  # a status of gRPC
+                self._cause = self._cause or value.name
             elif isinstance(value, Exception):  # its text quotes the address, which may hold a key
                 self._cause = self._cause or type(value).__name__
         return False
