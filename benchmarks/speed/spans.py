@@ -7,8 +7,8 @@ from benchmarks.speed.testbed import open_testbed
 from tests.support.collector import Collector
 
 AT_ONCE = 50
-ROUNDS = 15
-TURNS = 200  # in each round, and to warm up
+ROUNDS = 10
+TURNS = 100  # in each round, and to warm up
 
 
 async def measure():

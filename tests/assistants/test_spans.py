@@ -54,11 +54,14 @@ def test_a_conversation_goes_out_as_nested_spans_without_anybodys_words(
         calls(call("book", {"guests": 2}), text="canary-aside"),
         says("canary-reply"),
         says("canary-wording"),
+        calls(call("order_status", {"id": "canary-argument"}), call("book", {"guests": 3})),
+        says("canary-suggestion"),
     )
     chat.say("canary-question")
     chat.say("Yes")
     admin.post(f"{chat.path}/updates", json={"text": "canary-news"}).raise_for_status()
     server.settle()
+    admin.post(f"{chat.path}/suggestion").raise_for_status()
     chat.change(status="closed")
 
     traces = flushed(server, collector)
@@ -68,10 +71,11 @@ def test_a_conversation_goes_out_as_nested_spans_without_anybodys_words(
         (ADA, [CHAT, order, f"{order}: failed", "execute_tool _OTHER: invalid", CHAT, booking]),
         (ADA, [booking, CHAT]),
         (ADA, [CHAT]),
+        (ADA, [CHAT, order, "execute_tool book", CHAT]),
         (ADA, ["execute_tool archive"]),
     ]
     tasks = [trace.attributes["deskhand.task"] for trace in traces]
-    assert tasks == ["turn", "turn", "update", "end_tools"]
+    assert tasks == ["turn", "turn", "update", "suggestion", "end_tools"]
     assert b"canary" not in collector.received
 
     turn = traces[0]

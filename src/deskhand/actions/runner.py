@@ -83,12 +83,15 @@ class Runner:
     async def run_read_only(self, call: OpenCall) -> EndedCall:
         """Run a call for a suggested reply. Refuse all but plain reads, and store nothing."""
         tool = self.tools.get(call.entry.tool)
-        if tool and not only_reads(tool):
-            return EndedCall(call, tool, verdicts.READ_ONLY)
-        ended = await self._attempt(call)
-        if isinstance(wait := ended.ending, Wait):  # nobody may be asked
-            refusal = verdicts.UNPROVEN if wait.is_for_proof else verdicts.READ_ONLY
-            return replace(ended, ending=refusal)
+        with metrics.CALL_SECONDS.time(), tool_span(tool, call.origin, call.entry.call_id) as span:
+            if tool and not only_reads(tool):
+                ended = EndedCall(call, tool, verdicts.READ_ONLY)
+            else:
+                ended = await self._run_stages(call, tool, follows_question=False)
+            if isinstance(wait := ended.ending, Wait):  # nobody may be asked
+                refusal = verdicts.UNPROVEN if wait.is_for_proof else verdicts.READ_ONLY
+                ended = replace(ended, ending=refusal)
+            record_result(span, ended.result)
         return ended
 
     def _runs_alone(self, call: OpenCall) -> bool:
