@@ -83,13 +83,18 @@ def seed(conn, numbers, account_id, assistant_id, end):
         conn.execute(table.insert(), rows)
 
 
-def filled_console(stack, size):
+def empty_console(stack):
+    """Start a server. Return it, its console, and the ids of its account and its assistant."""
     folder = Path(stack.enter_context(TemporaryDirectory()))
     models = {"model": "unused", "model_url": stack.enter_context(Loopback()).url}
     server = stack.enter_context(Server(data_dir=folder, embedder="none", **models))
     console = stack.enter_context(Console(server))
     assistant = server.admin.create("/assistants", name="Ada", close_after_minutes=0)
-    owners = server.account_id, assistant["id"]
+    return server, console, (server.account_id, assistant["id"])
+
+
+def filled_console(stack, size):
+    server, console, owners = empty_console(stack)
     end = clock.now() + timedelta(minutes=5 * (max(SIZES) - size))
     for first in range(1, size, BATCH):
         server.run(server.app.db.write(seed, range(first, first + BATCH), *owners, end))
@@ -103,11 +108,11 @@ def milliseconds(console, path):
     return (perf_counter() - began) * 1000
 
 
-def main():
+def compare(fill, pages):
     largest = 0
     with ExitStack() as stack:
-        consoles = [filled_console(stack, size) for size in SIZES]
-        for path in PAGES:
+        consoles = [fill(stack, size) for size in SIZES]
+        for path in pages:
             rounds = [[milliseconds(each, path) for each in consoles] for _ in range(ROUNDS)]
             few, many = map(median, zip(*rounds, strict=True))
             largest = max(largest, many / few)
@@ -116,4 +121,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    compare(filled_console, PAGES)

@@ -72,7 +72,7 @@ def week(clock, admin, backend, model):
     play("refused", october(23, "10:00"), ["A table for 20"], *refused)
     play("midnight", october(24, "23:59:57"), where, ORDER, after(6, sent))
     # These ten minutes end at 02:05, after the clocks have gone back.
-    play("person", october(25, "02:55"), ["I want to talk to a human"], staff_after=10)
+    play("person", october(25, "02:55"), ["/human"], staff_after=10)
     refund = ["Can I get a refund for my cake?"]
     play("refund", october(25, "23:30"), refund, after(7, HAND_OVER), staff_after=40)
     backend.answer = json_answer({}, 404)
