@@ -105,7 +105,7 @@ def test_every_figure_equals_the_count_worked_out_beforehand(week, clock, server
             "staff_stepped_in": 0,
         },
         "ratings": {"good": 2, "bad": 1},
-        "first_answer_ms": 4_500,  # of 0 to 9 seconds
+        "first_answer_ms": 5_500,  # of 1 to 6, 8 and 9 seconds, and two replies by staff
         "to_person_ms": 25 * 60_000,
         "calls": 4,
         "failed_calls": 1,
@@ -132,7 +132,7 @@ def test_every_figure_equals_the_count_worked_out_beforehand(week, clock, server
         "resolved": [1, 1, 0, 1, 0, 0, 0],
         "unanswered": [1, 0, 1, 0, 0, 1, 1],
         "handed_over": [0, 0, 0, 0, 2, 0, 0],
-        "first_answer_ms": [3000, 2000, 5000, 6000, 3500, 8000, 9000],
+        "first_answer_ms": [3000, 2000, 5000, 6000, 25 * 60_000, 8000, 9000],
         "calls": [1, 1, 0, 1, 0, 1, 0],
         "tokens": [550, 330, 220, 110, 220, 220, 110],  # Saturday's last reply came on Sunday
         "cost": [*(pytest.approx(n * PRICE) for n in (5, 3, 2, 1, 2, 2)), None],
@@ -148,7 +148,7 @@ def test_every_figure_equals_the_count_worked_out_beforehand(week, clock, server
             "conversations": "10",
             "handoffs": "2",
             "ratings": "67%",
-            "first_answer": "4.5 s",
+            "first_answer": "5.5 s",
             "to_person": "25 min",
             "failures": "1",
             "cost": "1,760",

@@ -21,7 +21,7 @@ def test_the_figures_count_customers_and_leave_trials_out(server, console, admin
     model.will(*[calls(call("order_status", {"id": "1"})), says("Not found.")] * 2)
     alone = admin.chat()
     alone.say("Order 1?")
-    admin.chat().send("I will help you.", author="staff")
+    admin.chat().say("/human")
     path = f"/assistants/{alone.created['assistant_id']}/playground"
     trial = console.submit(path, {"text": "Order 1?"}).json()["conversation"]
     eventually(lambda: Chat(admin, {"id": trial}).texts("assistant"))
