@@ -68,7 +68,7 @@ def week(clock, admin, backend, model):
     play("hello", october(22, "08:00"), ["Hello"], after(1, says("Hello! How can I help?")))
     booked = after(3, BOOK), says("See you then.")
     play("booked", october(22, "19:00"), ["A table for 2", "yes"], *booked, rating="good")
-    refused = BOOK_TOO_MANY, after(5, says("Sorry, we seat at most 8."))
+    refused = after(5, BOOK_TOO_MANY), says("Sorry, we seat at most 8.")
     play("refused", october(23, "10:00"), ["A table for 20"], *refused)
     play("midnight", october(24, "23:59:57"), where, ORDER, after(6, sent))
     # These ten minutes end at 02:05, after the clocks have gone back.
