@@ -34,6 +34,7 @@ class Services:
     stand_in: Callable[[StoredTool, Tool], Tool] | None = None  # a scenario's, for a real tool
     real_db: Database | None = None  # the installation's, while `db` is a scenario's scratch copy
     bound_url: str = ""  # set once the server listens
+    has_sample_week: bool = False  # the demo has stored invented conversations
     # Whether each model has ever begun a reply with reasoning that had no opening tag.
     reasons_aloud: WeakKeyDictionary[Model, bool] = field(default_factory=WeakKeyDictionary)
     model_health: WeakKeyDictionary[Model, ModelHealth] = field(default_factory=WeakKeyDictionary)

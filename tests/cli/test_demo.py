@@ -98,12 +98,14 @@ def test_demos_serve_side_by_side_without_input_and_leave_nothing_behind(env, tm
     with ServerProcess(env, "demo") as first, ServerProcess(env, "demo") as second:
         first.wait_for("until interrupted")
         assert business.SUGGESTIONS[0] in first.output
+        assert "--sample-week" in first.output
         with Client(first.url, first.wait_for(r"dh_\S+")[0]) as admin:
             assert len(admin.items("/tools")) == 7
             shop = admin.get(first.wait_for(r"Sample shop +(\S+)")[1])
             assert admin.items("/channels")[0]["script_tag"] in shop.text
             console = admin.get(first.wait_for(r"Console +(\S+)")[1])
             assert "deskhand_login" in console.cookies
+            assert "Sample week" not in admin.get(f"{first.url}/console/overview").text
             own = {"title": "Own", "description": "The user's own."}
             admin.create("/tools", **own, endpoint_url=backend.url)
             unlisted = admin.post("/tools", json=own | {"endpoint_url": second.url})

@@ -67,7 +67,7 @@ class ServerProcess:
         port = httpx2.URL(self.url).port if self.url else 0
         earlier = len(self.output)
         self._process = subprocess.Popen(
-            [*COMMAND, self._command, "--port", str(port)],
+            [*COMMAND, *self._command.split(), "--port", str(port)],
             env=environment(self.env),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

@@ -13,6 +13,11 @@ from deskhand.cli.options import DEFAULT_HOST, DEFAULT_PORT, AskOption
 from deskhand.cli.terminal import echo, echo_error, echo_note
 
 _HEAD_START_SECONDS = 0.1
+_WITH_SAMPLE_WEEK = "The console has a week of invented conversations. See Overview and Gaps."
+_WITHOUT_SAMPLE_WEEK = (
+    "To see Overview and Gaps filled with an invented week, start the demo with --sample-week\n"
+    "(make demo ARGS=--sample-week)."
+)
 
 
 def demo(
@@ -21,16 +26,20 @@ def demo(
         typer.Option(min=0, max=65535, help=f"Default: {DEFAULT_PORT}, or else a free one."),
     ] = None,
     questions: AskOption = None,
+    sample_week: Annotated[
+        bool,
+        typer.Option("--sample-week", help="Begin with a week of invented conversations."),
+    ] = False,
 ) -> None:
     """Chat with a sample business that has its own backend. No key is needed.
 
     Its data is temporary, and is kept apart from a real installation's.
     """
-    if not run(_demo(port, questions or []), until_stopped=not questions):
+    if not run(_demo(port, questions or [], sample_week), until_stopped=not questions):
         raise typer.Exit(1)
 
 
-async def _demo(port: int | None, questions: list[str]) -> bool:
+async def _demo(port: int | None, questions: list[str], sample_week: bool) -> bool:
     from deskhand.cli.model_progress import prepare_embedder
     from deskhand.cli.terminal_chat import TerminalChat, configure_quiet_log, validate_questions
     from deskhand.demo import business
@@ -38,7 +47,9 @@ async def _demo(port: int | None, questions: list[str]) -> bool:
 
     messages = validate_questions(questions)
     ports = [DEFAULT_PORT, 0] if port is None else [port]
-    async with run_demo(DEFAULT_HOST, ports) as running:
+    if sample_week:
+        echo_note("Adding the sample week.")
+    async with run_demo(DEFAULT_HOST, ports, sample_week) as running:
         configure_quiet_log(running.app.settings)
         if not messages:
             echo(business.INTRODUCTION, "bold")
@@ -46,6 +57,7 @@ async def _demo(port: int | None, questions: list[str]) -> bool:
                 f"  Console      {running.console_url}\n  Sample shop  {running.shop_url}\n"
                 f"  API docs     {running.url}/docs\n  Admin token  {running.token}\n"
             )
+            echo_note(_WITH_SAMPLE_WEEK if sample_week else _WITHOUT_SAMPLE_WEEK)
             if model := running.app.models.local:
                 echo_note(
                     "The console and the shop work now. Answers follow once the model is ready."

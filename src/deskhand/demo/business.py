@@ -44,19 +44,25 @@ CUSTOMERS: dict[str, JsonObject] = {
 MAX_GUESTS = 8
 
 
-def _order(customer_id: int, status: str, prices: dict[str, float]) -> JsonObject:
-    return {
-        "customer_id": customer_id,
-        "status": status,
-        "items": [{"name": name, "price": price} for name, price in prices.items()],
-        "total": round(sum(prices.values()), 2),
-        "refunded": 0,
-    }
+@dataclass(frozen=True)
+class Order:
+    customer_id: int
+    status: str
+    prices: dict[str, float]  # by item
+
+    def as_record(self) -> JsonObject:
+        return {
+            "customer_id": self.customer_id,
+            "status": self.status,
+            "items": [{"name": name, "price": price} for name, price in self.prices.items()],
+            "total": round(sum(self.prices.values()), 2),
+            "refunded": 0,
+        }
 
 
 ORDERS = {
-    "KC-1001": _order(1, "pending", {"Espresso beans": 24.9, "Milk jug": 19.5}),
-    "KC-1002": _order(1, "shipped", {"Descaler": 12.9}),
-    "KC-1003": _order(1, "delivered", {"Kestrel Mini grinder": 249}),
-    "KC-2001": _order(2, "pending", {"Kestrel Duo espresso machine": 899}),
+    "KC-1001": Order(1, "pending", {"Espresso beans": 24.9, "Milk jug": 19.5}),
+    "KC-1002": Order(1, "shipped", {"Descaler": 12.9}),
+    "KC-1003": Order(1, "delivered", {"Kestrel Mini grinder": 249}),
+    "KC-2001": Order(2, "pending", {"Kestrel Duo espresso machine": 899}),
 }

@@ -26,6 +26,7 @@ from deskhand.base.settings import Settings, load_settings
 from deskhand.channels.store import list_channels
 from deskhand.channels.widget.routes import WIDGET
 from deskhand.demo import business
+from deskhand.demo.sample_week.player import SampleWeek
 from deskhand.demo.servers import DemoBackend, Shop
 from deskhand.import_export import configuration
 from deskhand.knowledge.document import Document
@@ -50,12 +51,17 @@ class Demo:
 
 
 @asynccontextmanager
-async def run_demo(host: str, ports: Sequence[int]) -> AsyncIterator[Demo]:
+async def run_demo(
+    host: str, ports: Sequence[int], sample_week: bool = False
+) -> AsyncIterator[Demo]:
     """Run the demo for the length of the block, on the first of the ports that is free."""
     async with AsyncExitStack() as stack:
         folder = stack.enter_context(TemporaryDirectory(prefix="deskhand-demo-"))
         backend = DemoBackend()
-        backend_host = await stack.enter_async_context(listen(backend.application()))
+        api, week = backend.application(), SampleWeek(backend) if sample_week else None
+        if week:
+            api.middlewares.append(week.middleware)
+        backend_host = await stack.enter_async_context(listen(api))
         app = await stack.enter_async_context(open_services(_settings(folder, backend_host)))
         shop = Shop()
         shop_url = "http://" + await stack.enter_async_context(listen(shop.application()))
@@ -70,9 +76,11 @@ async def run_demo(host: str, ports: Sequence[int]) -> AsyncIterator[Demo]:
         new_token = NewToken(name="deskhand demo", role="admin")
         by = Actor(assistant.account_id, "admin", "deskhand demo")
         issued = await app.db.write(issue_token, by, new_token)
+        channels = await app.db.read(list_channels, app.vault, assistant.account_id, PageRequest())
+        if week:
+            await week.play(app, channels.items[0])
         url = await _serve(stack, app, host, ports)
         console_path = await app.db.write(_console_path, assistant.account_id)
-        channels = await app.db.read(list_channels, app.vault, assistant.account_id, PageRequest())
         shop.script_tag = WIDGET.addresses(channels.items[0], app.public_url)["script_tag"]
         yield Demo(app, assistant, url, issued.token, url + console_path, shop_url)
 

@@ -1,6 +1,5 @@
 """The sample business's API and website, which Deskhand reaches over HTTP like any other."""
 
-import copy
 import hmac
 import re
 import secrets
@@ -25,6 +24,20 @@ class DemoBackend:
         self.token = secrets.token_urlsafe(24)
         self.secret = secrets.token_urlsafe(24)
         self._confirmations: dict[str, str] = {}  # by Idempotency-Key
+        self._machines: dict[str, business.Machine] = {}
+        self._customers: dict[str, JsonObject] = {}
+        self._orders: dict[str, JsonObject] = {}
+        self.add_records(business.MACHINES, business.CUSTOMERS, business.ORDERS)
+
+    def add_records(
+        self,
+        machines: dict[str, business.Machine],
+        customers: dict[str, JsonObject],
+        orders: dict[str, business.Order],
+    ) -> None:
+        self._machines |= machines
+        self._customers |= customers
+        self._orders |= {number: order.as_record() for number, order in orders.items()}
 
     def application(self) -> web.Application:
         api = web.Application()
@@ -32,14 +45,14 @@ class DemoBackend:
         api.router.add_get("/service-areas", self._service_area)
         api.router.add_get("/customers", self._customer)
         api.router.add_post("/reservations", self._reserve)
-        api.add_routes(_Orders().routes())
+        api.add_routes(_Orders(self._orders).routes())
         return api
 
     async def _warranty(self, request: web.Request) -> web.Response:
         _require(request, "Authorization", f"Bearer {self.token}")
         given = request.match_info["serial_number"]
         serial_number = "SN-" + re.sub(r"[\s-]", "", given).upper().removeprefix("SN")
-        if not (machine := business.MACHINES.get(serial_number)):
+        if not (machine := self._machines.get(serial_number)):
             advice = "Please check the label under the machine."
             return _error(404, f"No product has the serial number {given}. {advice}")
         today = clock.now().astimezone(_ZONE).date()
@@ -67,7 +80,7 @@ class DemoBackend:
         _require(request, "Authorization", f"Basic {self.secret}")
         digits = re.sub(r"\D", "", request.query.get("phone", ""))
         international = re.sub(r"^0", "49", digits.removeprefix("00"))
-        if customer := business.CUSTOMERS.get(international):
+        if customer := self._customers.get(international):
             return web.json_response(customer)
         return _error(404, "No customer has this phone number.")
 
@@ -97,8 +110,8 @@ class DemoBackend:
 class _Orders:
     """The order routes do whatever they are asked, for anyone. Only the tools' rules guard them."""
 
-    def __init__(self) -> None:
-        self._orders = copy.deepcopy(business.ORDERS)
+    def __init__(self, orders: dict[str, JsonObject]) -> None:
+        self._orders = orders
 
     def routes(self) -> list[web.RouteDef]:
         return [

@@ -1,0 +1,1 @@
+"""An invented week of the sample business's conversations. Start with `player`."""
