@@ -10,6 +10,7 @@ from deskhand.accounts.logins import delete_expired_logins
 from deskhand.actions.decisions import expire_requests
 from deskhand.actions.triggers import retry_failed_end_tools
 from deskhand.analytics.counting import count_in_background
+from deskhand.analytics.gaps.grouping import Regrouper, group_in_background
 from deskhand.assistants.handoff import hand_over_if_asked
 from deskhand.assistants.outages import ProbeDue, schedule_probes
 from deskhand.assistants.probe import probe_model
@@ -143,6 +144,8 @@ def periodic_tasks(app: Services) -> list[PeriodicTask]:
         lambda: apply_retention(app.db, app.settings),
         lambda: index_queued_texts(app.db),
         lambda: count_in_background(app.db),
+        lambda: group_in_background(app),
+        Regrouper(app).run,
         lambda: run_timers(app.db),
         lambda: ask_for_ratings(app.db),
         lambda: schedule_probes(app.db),

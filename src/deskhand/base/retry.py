@@ -85,6 +85,7 @@ MODEL_PROBE = Backoff(
     (5, 5, 10, 10, 15, 15, *[30] * 18, *[MINUTE] * 50, *[5 * MINUTE] * 60, 15 * MINUTE),
     max_retry_after=15 * MINUTE,
 )
+GAP_REGROUPING = Backoff((0, 5, 15, MINUTE, 5 * MINUTE, 15 * MINUTE), max_retry_after=HOUR)
 JOB = Backoff((1, 2, 5, 15, MINUTE, 5 * MINUTE))
 CHANNEL_CONNECTION = Backoff((1, 2, 5, 15, MINUTE))
 CHANNEL_DELIVERY = Backoff(

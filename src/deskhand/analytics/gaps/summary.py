@@ -1,44 +1,81 @@
 """Keeps a gap's row in step with its questions: its count, wording, status and centroid."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+from typing import Any
 
 import sqlalchemy as sa
 
 from deskhand.analytics.gaps.tables import gap_questions, gap_revisions, gaps
+from deskhand.analytics.gaps.vectors import pack, unpack
 from deskhand.base.schema import upsert
 from deskhand.conversations.tables import conversations
 
 MAX_CONVERSATION_IDS = 50
+_SAMPLE = 50  # newest questions, which give a gap its centroid and its wording
+_LENGTH_PENALTY = 0.0003  # a character, so that of two typical wordings the shorter is shown
 _q = gap_questions.c
 
+_Row = sa.Row[*tuple[Any, ...]]
+_OWN = _q.gap_id == sa.bindparam("gap")
+_SINCE = _q.at > sa.bindparam("since")
+_STATE = sa.select(*gaps.c["id", "closed_as", "closed_at", "method"])
+_NEWEST = sa.select(*_q["at", "text", "method", "vector"]).where(_OWN)
+_NEWEST = _NEWEST.order_by(_q.at.desc()).limit(_SAMPLE)
+_COUNT = sa.select(sa.func.count(_q.conversation_id.distinct())).where(_OWN, _SINCE)
+_UUID = sa.select(conversations.c.uuid).where(conversations.c.id == _q.conversation_id)
+_ASKERS = sa.select(_UUID.scalar_subquery()).select_from(gap_questions).where(_OWN, _SINCE)
+_ASKERS = _ASKERS.order_by(_q.at.desc(), _q.conversation_id.desc())
+_ASKERS = _ASKERS.limit(4 * MAX_CONVERSATION_IDS)  # a conversation may have several questions
+_UPDATE = gaps.update().where(gaps.c.id == sa.bindparam("gap"))
+_EVER = datetime(1970, 1, 1, tzinfo=UTC)
 
-def lock_gaps(conn: sa.Connection, account_id: int) -> int:
-    """Take the lock on an account's gaps, and return the revision that they had until now."""
-    revision = gap_revisions.c.revision
-    raising = upsert(conn, gap_revisions).values(account_id=account_id, revision=1)
-    raising = raising.on_conflict_do_update(["account_id"], set_={"revision": revision + 1})
-    return int(conn.execute(raising.returning(revision)).scalar_one()) - 1
+
+def lock_gaps(conn: sa.Connection, account_id: int) -> None:
+    """Take the lock on an account's gaps, and raise their revision."""
+    conn.execute(_raising(conn, account_id, sa.true()))
 
 
-def summarize(conn: sa.Connection, ids: Iterable[int]) -> None:
-    """Work out these gaps' rows again, and delete those without a question. Needs the lock."""
-    for id in ids:
-        gap = conn.execute(sa.select(*gaps.c["closed_as", "closed_at"]).filter_by(id=id)).one()
-        own = _q.gap_id == id
-        latest = conn.execute(sa.select(_q.at, _q.text).where(own).order_by(_q.at.desc())).first()
-        if latest is None:
-            conn.execute(gaps.delete().filter_by(id=id))
+def lock_gaps_at(conn: sa.Connection, account_id: int, revision: int) -> bool:
+    """Do as `lock_gaps` if the gaps are still at this revision. Return whether they are."""
+    raising = _raising(conn, account_id, gap_revisions.c.revision == revision)
+    return conn.scalar(raising.returning(gap_revisions.c.revision)) is not None
+
+
+def _raising(conn: sa.Connection, account_id: int, only_if: sa.ColumnElement[bool]) -> sa.Insert:
+    first = upsert(conn, gap_revisions).values(account_id=account_id, revision=1)
+    following = {"revision": gap_revisions.c.revision + 1}
+    return first.on_conflict_do_update(["account_id"], set_=following, where=only_if)
+
+
+def summarize(conn: sa.Connection, ids: Collection[int], method: str | None = None) -> None:
+    """Work out these gaps' rows again, and delete those without a question. Needs the lock.
+
+    Where a gap's questions have vectors of several methods, its centroid changes to `method`.
+    """
+    for gap in conn.execute(_STATE.where(gaps.c.id.in_(ids))).all():
+        if not (newest := conn.execute(_NEWEST, {"gap": gap.id}).all()):
+            conn.execute(gaps.delete().filter_by(id=gap.id))
             continue
-        status = gap.closed_as or "open"
-        if status == "answered" and latest.at > gap.closed_at:
-            status, own = "open", own & (_q.at > gap.closed_at)
-        newest = sa.select(conversations.c.uuid).join(gap_questions).where(own)
-        uuids = list(dict.fromkeys(map(str, conn.scalars(newest.order_by(_q.at.desc())))))
+        has_failed_again = gap.closed_as == "answered" and newest[0].at > gap.closed_at
+        counted = {"gap": gap.id, "since": gap.closed_at if has_failed_again else _EVER}
+        uuids = dict.fromkeys(map(str, conn.scalars(_ASKERS, counted)))
         values = {
-            "status": status,
-            "count": len(uuids),
-            "last_asked_at": latest.at,
-            "question": latest.text,
-            "conversation_ids": uuids[:MAX_CONVERSATION_IDS],
+            "status": "open" if has_failed_again else gap.closed_as or "open",
+            "count": conn.scalar(_COUNT, counted),
+            "last_asked_at": newest[0].at,
+            "conversation_ids": list(uuids)[:MAX_CONVERSATION_IDS],
         }
-        conn.execute(gaps.update().filter_by(id=id).values(values))
+        conn.execute(_UPDATE, {"gap": gap.id} | values | _center(newest, method, gap.method))
+
+
+def _center(questions: Sequence[_Row], *preferred: str | None) -> dict[str, object]:
+    """Return the questions' centroid, and the wording that is closest to it."""
+    first = next((q for each in preferred for q in questions if q.method == each), questions[0])
+    size = len(first.vector)
+    alike = [q for q in reversed(questions) if q.method == first.method and len(q.vector) == size]
+    vectors = unpack([each.vector for each in alike], size)
+    centroid = vectors.mean(axis=0)
+    scores = vectors @ centroid - [_LENGTH_PENALTY * len(each.text) for each in alike]
+    typical = alike[scores.round(3).argmax()]
+    return {"question": typical.text, "method": first.method, "centroid": pack(centroid)}

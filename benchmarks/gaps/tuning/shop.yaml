@@ -1,0 +1,121 @@
+# Questions in English and German by topic. A language model wrote and labelled them.
+return:
+- How do I return an item?
+- The shoes don't fit, can I send them back?
+- Wie kann ich etwas zurückschicken?
+- Ich möchte die Hose aus Bestellung 48213 retournieren
+- What is your returns policy?
+refund_time:
+- When will I get my refund?
+- I sent it back two weeks ago and still have no money
+- Wann bekomme ich mein Geld zurück?
+- Wie lange dauert die Rückerstattung?
+- how long do refunds take
+tracking:
+- Where is my order 10442?
+- My parcel still hasn't arrived
+- 'Hi, can you give me the tracking number for order #99120?'
+- Wo bleibt mein Paket?
+- Meine Bestellung 77120 ist noch nicht angekommen
+abroad:
+- Do you ship to Switzerland?
+- Can you deliver outside the EU?
+- Liefern Sie auch in die Schweiz?
+- Versendet ihr ins Ausland?
+- is international shipping available
+shipping_cost:
+- How much is shipping?
+- Is delivery free over a certain amount?
+- Wie hoch sind die Versandkosten?
+- Ab wann ist der Versand kostenlos?
+- Was kostet die Lieferung?
+cancel:
+- Please cancel order 55102
+- I ordered by mistake, how can I cancel?
+- Ich möchte meine Bestellung stornieren
+- Kann ich den Auftrag 30017 noch rückgängig machen?
+- Can I still cancel my order? Thanks, Mia
+address:
+- Can I change the delivery address?
+- I entered the wrong street on my order
+- Ich habe die falsche Lieferadresse angegeben
+- Wie ändere ich die Adresse für meine Bestellung 61234?
+- I've moved, please send it to my new address
+discount_code:
+- My discount code doesn't work
+- The coupon SUMMER20 is rejected at checkout
+- Der Rabattcode wird nicht angenommen
+- Mein Gutscheincode ist angeblich ungültig
+- promo code says invalid??
+student:
+- Do you offer a student discount?
+- Is it cheaper for students?
+- Gibt es Studentenrabatt?
+- Bekommen Studierende bei euch Prozente?
+- I'm at university, do I get any money off?
+invoice:
+- Can I get an invoice with VAT?
+- I need a receipt for my company
+- Wo finde ich meine Rechnung?
+- Können Sie mir die Rechnung als PDF schicken?
+- Hallo, hier ist Jonas Weber. Ich brauche eine Rechnung mit Mehrwertsteuer.
+instalments:
+- Can I pay in instalments?
+- Do you offer financing or monthly payments?
+- Ist Ratenzahlung möglich?
+- Kann ich in Raten zahlen?
+- can i split the payment over 3 months
+paypal:
+- Do you accept PayPal?
+- Can I pay with paypal
+- Geht auch PayPal?
+- Kann man bei Ihnen mit Paypal bezahlen?
+- Why is PayPal not offered at checkout?
+size:
+- Which size should I take?
+- Do your jackets run small?
+- Gibt es eine Größentabelle?
+- Fallen die Schuhe eher groß oder klein aus?
+- Where's the size guide?
+restock:
+- When will the blue backpack be back in stock?
+- It's sold out, are you getting more?
+- Wann ist der Artikel wieder verfügbar?
+- Kommt die ausverkaufte Jacke nochmal rein?
+- can you notify me when it's restocked
+warranty:
+- How long is the warranty?
+- Is my watch still under guarantee?
+- Wie lange habe ich Garantie?
+- Welche Gewährleistung gibt es auf die Taschen?
+- What does the warranty cover?
+damaged:
+- My order arrived broken
+- The box was crushed and the vase is cracked
+- Die Ware kam beschädigt an
+- Der Artikel war beim Auspacken kaputt, was nun?
+- received a damaged item, order 20931
+password:
+- I forgot my password
+- Can't log in, how do I reset the password?
+- Passwort vergessen, was tun?
+- Wie setze ich mein Passwort zurück?
+- the password reset email never comes
+newsletter:
+- How do I unsubscribe from the newsletter?
+- Stop sending me marketing emails
+- Ich will den Newsletter abbestellen
+- Bitte keine Werbemails mehr
+- Wie melde ich mich vom Newsletter ab?
+gift_wrap:
+- Can you gift wrap it?
+- Do you offer gift packaging with a card?
+- Kann ich das als Geschenk verpacken lassen?
+- Gibt es eine Geschenkverpackung?
+- it's a present, can it be wrapped?
+pickup:
+- Can I pick up my order in the store?
+- Do you have click and collect?
+- Kann ich die Bestellung selbst abholen?
+- Ist Abholung im Laden möglich?
+- I'd rather collect it myself, is that possible?
