@@ -7,15 +7,17 @@ from deskhand.language.words import split_words
 
 _MAX_GOODBYE = 80  # characters
 _TAKES_LEAVE = frozenset(["polite", "farewell", "done"])
+_KNOWN_WORDS = frozenset(
+    word for each in VOCABULARIES.values() for text in each.endings.roles for word in text.split()
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\W*\s|(?<=[。\uff01\uff1f؟])|\n")
 _QUESTION_MARK = re.compile(r"\?(?![\w=&%])|[\uff1f؟]")  # not the one in a web address
 
 
 def is_goodbye(text: str) -> bool:
     """Return whether a message does nothing but thank or take leave."""
-    if len(text) > _MAX_GOODBYE:
-        return False
-    words = split_words(text)
+    if len(text) > _MAX_GOODBYE or not _KNOWN_WORDS.issuperset(words := split_words(text)):
+        return False  # as for nearly every message, and quickly
     return any(_only_takes_leave(each.endings, words) for each in VOCABULARIES.values())
 
 
