@@ -408,6 +408,23 @@ def scenarios(c, w):
     finished(re.compile("gestoppt|angehalten|abgebrochen", re.IGNORECASE))
 
 
+def gaps(c, w):
+    w.model.will(says("Das weiß ich leider nicht."))
+    w.admin.chat(None, 1).say("Gibt es veganes Essen?")
+    gap = next(each for each in w.admin.items("/gaps") if "vegan" in each["question"])
+    path = f"/gaps/{gap['id']}"
+    c.open(path).submit("/gaps/{id}/dismiss")
+    c.open("/gaps?status=dismissed").open(path).submit("/gaps/{id}/reopen")
+    answer = {"question": KEEP, "wordings": "Kocht ihr pflanzlich?"}
+    answer |= {"readers": "chosen", "assistant_ids": True}
+    c.open(path).refuse("/gaps/{id}/answer", answer | {"text": "Ja, [NAME]."})
+    c.submit("/gaps/{id}/answer", answer | {"text": "Ja, jeden Tag."})
+    assert w.get(path)["status"] == "answered"
+    c.submit("/gaps/{id}/scenario")
+    expect(c.page.locator("main h2").first).to_contain_text("0 von 1")
+    c.look()
+
+
 def people(c, w):
     for email in ("jan@example.com", "kim@example.com"):
         c.open("/team").submit("/team/invitations", {"email": email, "role": "operator"})
@@ -466,6 +483,7 @@ FILLING = [
     decisions,
     inbox,
     scenarios,
+    gaps,
     people,
 ]
 

@@ -2,10 +2,12 @@
 
 from fastapi import APIRouter
 
-from deskhand.analytics.gaps import store
+from deskhand.analytics.gaps import answers, store
+from deskhand.analytics.gaps.answers import AnsweredGap, NewAnswer
+from deskhand.analytics.gaps.drafts import Draft, draft_answer
 from deskhand.analytics.gaps.grouping import catch_up
 from deskhand.analytics.gaps.store import Gap, GapPage, GapQuestion, GapStatus
-from deskhand.api.dependencies import App, Paging, PathId, Staff
+from deskhand.api.dependencies import Admin, App, Paging, PathId, Staff
 from deskhand.base.pagination import Page
 
 router = APIRouter(prefix="/gaps", tags=["Results"])
@@ -30,3 +32,27 @@ async def list_gap_questions(
 ) -> Page[GapQuestion]:
     """List all of a gap's questions with what staff replied, newest first."""
     return await app.db.read(store.list_questions, actor.account_id, id, window)
+
+
+@router.get("/{id}/draft")
+async def get_gap_draft(actor: Admin, app: App, id: PathId) -> Draft:
+    """Get what an answer can start from: staff's latest reply, without its personal details."""
+    return await draft_answer(app, actor.account_id, id)
+
+
+@router.post("/{id}/answer")
+async def answer_gap(actor: Admin, app: App, id: PathId, answer: NewAnswer) -> AnsweredGap:
+    """Add an answer to the knowledge, and close the gap. It returns once a search finds it."""
+    return await answers.answer_gap(app, actor, id, answer)
+
+
+@router.post("/{id}/dismiss")
+async def dismiss_gap(actor: Admin, app: App, id: PathId) -> Gap:
+    """Close a gap without an answer. It stays closed, however often it is asked."""
+    return await app.db.write(answers.dismiss_gap, actor, id)
+
+
+@router.post("/{id}/reopen")
+async def reopen_gap(actor: Admin, app: App, id: PathId) -> Gap:
+    """Open a dismissed gap again."""
+    return await app.db.write(answers.restore_gap, actor, id)

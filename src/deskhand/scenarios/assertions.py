@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from deskhand.base.jsontext import JsonObject, compact_json
 from deskhand.language.detection import is_in_another_language
+from deskhand.language.dialogue_acts import read_reply
 from deskhand.scenarios.definition import (
     CallPattern,
     CannedAnswer,
@@ -57,6 +58,7 @@ class Observation:
     refusals: list[Refusal]
     uncanned_lookups: list[ObservedCall]
     verdicts: list[JsonObject]  # each a RuleVerdict
+    found: list[str]  # the titles of the documents that its searches gave
     reply: str
     image: bool
     handed_off: bool
@@ -157,6 +159,11 @@ def _check_reply(expect: Expectation, observed: Observation) -> Iterator[Mismatc
     for name, wanted, actual in facts:
         if wanted not in (None, actual):
             yield Mismatch(name, name if wanted else f"no {name}", reply)
+    for title in expect.finds:
+        if _words(title) not in map(_words, observed.found):
+            yield Mismatch("finds", title, "; ".join(observed.found) or "no document")
+    if expect.answers is not None and expect.answers == bool(read_reply(observed.reply).admission):
+        yield Mismatch("answers", "an answer" if expect.answers else "no answer", reply)
     for phrases in expect.contains:
         if not any(_has_phrase(observed.reply, phrase) for phrase in phrases):
             yield Mismatch("contains", " or ".join(f'"{phrase}"' for phrase in phrases), reply)

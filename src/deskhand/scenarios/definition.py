@@ -139,6 +139,8 @@ class Expectation(Input):
         list[Annotated[CallPattern, BeforeValidator(_as_call)]], BeforeValidator(_as_list_or_empty)
     ] = []
     searches: Annotated[list[SearchSnapshot], _Many] = []
+    finds: Annotated[list[_Phrase], _Many] = []  # the titles of documents
+    answers: bool | None = None  # the reply does not say that it has no answer
     question: bool | None = None
     handoff: bool = False
     image: bool | None = None

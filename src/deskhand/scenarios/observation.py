@@ -1,5 +1,6 @@
 """Reads from a run's log, approvals and traces what happened after one message of the customer."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -9,7 +10,7 @@ from deskhand.actions import approvals
 from deskhand.actions.approvals import Approval
 from deskhand.actions.verdicts import EARLIER_CALL_WAITS, waits_for
 from deskhand.assistants.turn import FALLBACK_NOTE
-from deskhand.base.jsontext import JsonObject, compact_json
+from deskhand.base.jsontext import JsonObject, compact_json, parse_json
 from deskhand.base.pagination import PageRequest
 from deskhand.conversations import log, store
 from deskhand.conversations.entries import (
@@ -27,6 +28,7 @@ from deskhand.tools.rules.expression import Scope
 from deskhand.tools.traces import Trace, TraceFilter, list_calls
 
 _Line = tuple[str, str]  # who, and what
+_TITLE = re.compile(r'\{"title":("(?:[^"\\]|\\.)*")')
 
 
 @dataclass(frozen=True)
@@ -99,11 +101,19 @@ def observe(step: PlayedStep, backend: MockBackend) -> Observation:
         refusals=[refusal for each in step.results if (refusal := find_refusal(*each))],
         uncanned_lookups=list(uncanned.values()),
         verdicts=[vars(verdict) for verdicts in judged.values() for verdict in verdicts],
+        found=list(dict.fromkeys(_found_titles(step))),
         reply="\n".join(message.text for message in said),
         image=any(message.attachments for message in said),
         handed_off=any(isinstance(body, OwnerChange) for body in bodies),
         breakdown=next((text for text in alarms if text.startswith(FALLBACK_NOTE)), None),
     )
+
+
+def _found_titles(step: PlayedStep) -> Iterator[str]:
+    for result, trace in step.results:
+        if trace.tool == "searchKnowledge" and result.outcome == "ok":
+            # A result that was shortened is no longer JSON.
+            yield from map(parse_json, _TITLE.findall(result.text))
 
 
 def find_refusal(result: ToolResult, trace: Trace) -> Refusal | None:

@@ -22,6 +22,8 @@ _EVENTS = {
     "document.created": N_("{who} added the document “{name}”"),
     "document.updated": N_("{who} changed the document “{name}”"),
     "document.deleted": N_("{who} deleted the document “{name}”"),
+    "gap.dismissed": N_("{who} dismissed gap {name}"),
+    "gap.reopened": N_("{who} reopened gap {name}"),
     "channel.created": N_("{who} added the channel “{name}”"),
     "channel.updated": N_("{who} changed the channel “{name}”"),
     "channel.deleted": N_("{who} deleted the channel “{name}”"),

@@ -25,10 +25,11 @@ _HEADINGS = {
     "at_end": N_("Other tools run when the conversation ends."),
 }
 # Their two sides are not versions of one text, so no words are marked.
-_RULE_HEADINGS = {
+_PLAIN_HEADINGS = {
     "refused": N_("This call should have been refused."),
     "because": N_("The call was refused for another reason."),
     "lookup": N_("A lookup has no canned answer that fits."),
+    "finds": N_("The assistant's search did not find this document."),
 }
 _APPROVERS = {"none": N_("Nobody"), "customer": N_("Customer"), "staff": N_("Staff")}
 _OUTCOMES = {
@@ -39,7 +40,7 @@ _OUTCOMES = {
     "unknown": N_("Unknown"),
 }
 _ABSENCES = {"not_called": N_("no call of {name}"), "lacks": N_("a reply without {name}")}
-_SERVER_PHRASES = ("no call", "no other write", "no reply", "an answer")
+_SERVER_PHRASES = ("no call", "no other write", "no reply", "an answer", "no answer", "no document")
 _MAX_TOKENS = 1000  # comparing takes quadratic time
 
 _Pieces = list[tuple[str, bool]]  # each piece of a text, and whether it differs
@@ -56,7 +57,7 @@ def format_mismatch(language: str, mismatch: Mismatch) -> FormattedMismatch:
     expected = _expected(language, mismatch.kind, mismatch.expected)
     actual = _translate_own_words(language, mismatch.kind, mismatch.actual)
     if mismatch.kind not in _HEADINGS:
-        plain = _RULE_HEADINGS.get(mismatch.kind)
+        plain = _PLAIN_HEADINGS.get(mismatch.kind)
         return FormattedMismatch(
             plain and translate(language, plain), [(expected, False)], [(actual, False)]
         )

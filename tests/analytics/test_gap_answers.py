@@ -1,0 +1,113 @@
+"""Answering a gap through the API."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.answers import NO_ANSWER, ask, from_the_search
+from tests.support.embedder import ScriptedEmbedder
+from tests.support.knowledge import add
+from tests.support.loopback import json_answer
+from tests.support.scripted import call, calls, says
+
+pytestmark = pytest.mark.slow
+
+QUESTION = "Do you have a vegan menu?"
+ANSWER = "Yes, six dishes from 9 euros."
+ANNA = {"name": "Anna Becker", "email": "anna@mail.example", "phone": "+49 171 2345678"}
+
+
+@pytest.fixture
+def assistant(admin, model):
+    model.always(from_the_search)
+    return admin.create("/assistants", name="Ada")["id"]
+
+
+def the_gap(admin):
+    (gap,) = admin.items("/gaps")
+    return f"/gaps/{gap['id']}"
+
+
+class TestWithAndWithoutAnEmbedder:
+    @pytest.fixture(params=["keywords", "embedder"])
+    def server_settings(self, request):
+        with ScriptedEmbedder() as embedder:
+            yield embedder.settings if request.param == "embedder" else {}
+
+    def test_the_next_customer_gets_the_answer_in_any_wording(self, admin, assistant):
+        assert ask(admin, QUESTION, assistant) == NO_ANSWER
+        path, other = the_gap(admin), "Gibt es pflanzliche Gerichte?"
+
+        def answer(_):
+            return admin.post(f"{path}/answer", json={"text": ANSWER, "wordings": [other]})
+
+        with ThreadPoolExecutor() as pool:
+            first, *late = sorted(pool.map(answer, range(3)), key=lambda each: each.status_code)
+
+        assert [each.status_code for each in (first, *late)] == [200, 409, 409]
+        assert first.json()["searchable"]
+        assert [ask(admin, each, assistant) for each in (other, QUESTION)] == [ANSWER, ANSWER]
+        (document,) = admin.items("/knowledge")
+        assert (document["id"], document["title"]) == (first.json()["document_id"], QUESTION)
+        assert admin.items("/gaps") == []
+        assert admin.post(f"{path}/dismiss").status_code == 409
+
+
+def test_no_personal_detail_reaches_the_knowledge_or_the_audit(admin, assistant, model, backend):
+    add(admin, title="Imprint", text="Kestrel GmbH, Telefon 030 / 7654321")
+    backend.answer = json_answer({"table_code": "KX7", "guest": {"name": "Björn Åberg"}})
+    admin.create("/tools", slug="look", title="Look", description="x", endpoint_url=backend.url)
+    model.will(calls(call("look", {})), says(NO_ANSWER))
+    reply = "Hi Anna, yes! Bjorn has KX7. It is 9 €, see +49 30 7654321 or 0171 2345678.\nBest, Tom"
+    asked = f"Hello, I'm Anna Becker, booking 48213. {QUESTION}"
+    ask(admin, asked, assistant, ANNA, staff=["Let me check.", reply])
+    path = the_gap(admin)
+
+    draft = admin.get(f"{path}/draft").json()
+
+    assert draft["text"] == "Yes! [NAME] has [NUMBER]. It is 9 €, see +49 30 7654321 or [PHONE]."
+    assert draft["question"] == QUESTION
+    for text in (draft["text"], reply, "Ask anna@mail.example.", " ", "a\0"):
+        refused = admin.post(f"{path}/answer", json={"text": text})
+        assert (refused.status_code, refused.json()["field"]) == (422, "text")
+    saved = admin.post(f"{path}/answer", json={"text": ANSWER, "question": asked}).json()
+    document = f"/knowledge/{saved['document_id']}"
+    found = admin.get("/knowledge/search", params={"q": "vegan"}).text
+    kept = found + "".join(admin.get(p).text for p in (document, f"{document}/versions", "/audit"))
+    assert ANSWER in found
+    assert not [word for word in ("Anna", "Becker", "48213") if word in kept]
+
+
+def test_an_answer_that_fails_again_is_changed_and_not_doubled(admin, assistant, model):
+    other = admin.create("/assistants", name="Bea")["id"]
+    add(admin, text="Staff park at the back.", assistant_ids=[other])
+    ask(admin, QUESTION, assistant)
+    path = the_gap(admin)
+    id = admin.post(f"{path}/answer", json={"text": ANSWER}).json()["document_id"]
+    assert admin.get(f"/knowledge/{id}").json()["assistant_ids"] == [assistant]
+
+    assert ask(admin, QUESTION, other, staff=["Only on Fridays."]) == NO_ANSWER
+
+    assert the_gap(admin) == path
+    assert admin.get(f"{path}/draft").json()["text"] == f"{ANSWER}\n\nOnly on Fridays."
+    assert admin.post(f"{path}/answer", json={"text": "On Fridays."}).json()["document_id"] == id
+    assert [ask(admin, QUESTION, each) for each in (assistant, other)] == ["On Fridays."] * 2
+    assert len(admin.items(f"/knowledge/{id}/versions")) == 2
+
+
+def test_only_its_own_admins_close_a_gap(server, admin, assistant):
+    ask(admin, QUESTION, assistant)
+    path = the_gap(admin)
+    stranger = server.client("admin", server.add_account("boss@other.example")[0])
+    for client, status in ((server.client("operator"), 403), (stranger, 404)):
+        for action in ("answer", "dismiss", "reopen"):
+            assert client.post(f"{path}/{action}", json={"text": ANSWER}).status_code == status
+        assert client.get(f"{path}/draft").status_code == status
+
+    assert admin.post(f"{path}/dismiss").json()["status"] == "dismissed"
+    assert admin.items("/gaps") == admin.items("/knowledge") == []
+    assert admin.post(f"{path}/reopen").json()["status"] == "open"
+    assert [e["event"] for e in admin.items("/audit")[:2]] == [
+        "gap.reopened",
+        "gap.dismissed",
+    ]
