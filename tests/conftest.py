@@ -33,6 +33,17 @@ def pytest_configure():
         del os.environ[name]
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Keep the garbage collector off the tests' modules, which stay until the end."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def _suits_postgres(item):
     return "database" in item.fixturenames and not item.get_closest_marker("sqlite")
 
@@ -40,6 +51,7 @@ def _suits_postgres(item):
 def pytest_collection_modifyitems(config, items):
     if config.getoption("postgres"):
         items[:] = [item for item in items if _suits_postgres(item)]
+    items.sort(key=lambda item: not item.get_closest_marker("first"))
     if os.environ.get("FULL") != "1":
         for item in items:
             if item.get_closest_marker("full"):

@@ -6,6 +6,7 @@ from benchmarks.faults.run import FAULTS, run
 
 
 @pytest.mark.full
+@pytest.mark.first
 def test_no_guarantee_breaks_in_a_short_fault_run():
     records, messages = run(seed=1, writes=60, faults=dict.fromkeys(FAULTS, 1))
 

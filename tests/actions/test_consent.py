@@ -125,6 +125,7 @@ def test_it_expires(admin, backend, asked, later):
         eventually(lambda: "in time. “Book a table” was not carried" in chat.texts("system")[-1])
 
 
+@pytest.mark.slow
 def test_a_customers_lapses_for_good_when_staff_take_over(admin, asked):
     chat, approval, _ = asked()
     chat.change(owner="staff")

@@ -236,6 +236,7 @@ def test_a_settlement_is_told_after_staff_have_stepped_in(
     assert bool(chat.state()["waiting_since"]) is (resolution == "not_done")
 
 
+@pytest.mark.slow
 def test_writes_that_a_takeover_meets_are_told_of(admin, backend, model, tool):
     tool(approval="none")
     backend.answer = slow = Gate(json_answer({}))

@@ -97,6 +97,7 @@ class TestAnEndToolThatFails:
             server.run(retry_failed_end_tools(server.app.db))
             eventually(lambda: len(chat.entries("tool_result")) > results)
 
+    @pytest.mark.slow
     def test_it_is_tried_again_by_itself_under_its_key(self, admin, backend, close):
         chat = close(json_answer({}, 503, {"Retry-After": "1"}))
         backend.answer = json_answer({})

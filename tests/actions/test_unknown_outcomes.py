@@ -49,6 +49,7 @@ def in_doubt(admin, backend, model):
     return make
 
 
+@pytest.mark.slow
 def test_an_idempotent_write_goes_again_under_its_key_and_a_failure_proves_nothing(
     admin, backend, model, in_doubt
 ):

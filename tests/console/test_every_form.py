@@ -497,6 +497,7 @@ def world(server, admin, backend, model, shop, tmp_path):
 
 
 @pytest.mark.full
+@pytest.mark.first
 def test_every_form_is_found_sent_and_stored_and_no_page_is_english(browser, server, world):
     with watched_page(browser, server, None, locale="de-DE") as page:
         crawler = Crawler(page)

@@ -2,11 +2,12 @@
 
 import json
 from datetime import datetime
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from uuid import UUID
 
 import sqlalchemy as sa
-from procrastinate.schema import SchemaManager
 
 from deskhand.base.migrations.upgrade import upgrade
 from deskhand.base.secrets import Vault
@@ -18,6 +19,15 @@ _DEFER = sa.text(
     " VALUES ('default', 'deskhand', :key, jsonb_build_object("
     "'kind', CAST(:kind AS text), 'payload', CAST(:payload AS text)))"
 )
+
+
+@cache
+def _empty_file(revision):
+    with TemporaryDirectory() as folder:
+        engine = sa.create_engine(f"sqlite:///{(file := Path(folder, 'empty'))}")
+        upgrade(engine, revision)
+        engine.dispose()
+        return file.read_bytes()
 
 
 class Release:
@@ -43,10 +53,15 @@ class Release:
         """Build its database. On SQLite the file is also what that release's `backup` gives."""
         engine = sa.create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
         on_postgres = engine.dialect.name == "postgresql"
+        revision = self.rows["alembic_version"][0]["version_num"]
         if on_postgres:
+            from procrastinate.schema import SchemaManager
+
             with engine.begin() as conn:
                 conn.connection.cursor().execute(SchemaManager.get_schema())
-        upgrade(engine, self.rows["alembic_version"][0]["version_num"])
+            upgrade(engine, revision)
+        else:
+            Path(engine.url.database).write_bytes(_empty_file(revision))
         with engine.begin() as conn:
             schema = sa.MetaData()
             schema.reflect(conn, only=[name for name in self.rows if name != "alembic_version"])

@@ -208,6 +208,7 @@ def test_a_deleted_tool_does_not_keep_instructions_from_coming_back(admin, backe
     assert restore(admin, path, 1).items() >= {"name": "Ada", "tool_ids": ids[1:]}.items()
 
 
+@pytest.mark.slow
 def test_a_documents_text_file_and_address_come_back(admin, backend):
     backend.answer = Answer(200, b"<p>Parking is on the web.</p>", {"Content-Type": "text/html"})
     document = add(admin, title="Parking", text="Parking is free.")

@@ -1,5 +1,7 @@
 import time
 
+import pytest
+
 from tests.channels.telegram.fake import error
 from tests.channels.telegram.fixtures import texts
 from tests.support.scripted import call, calls, says
@@ -7,6 +9,7 @@ from tests.support.server import eventually, the_chat
 from tests.support.shop import booking_tool
 
 
+@pytest.mark.slow
 def test_a_long_reply_resumes_after_the_wait_and_nothing_overtakes_it(
     channel, telegram, admin, model
 ):

@@ -101,6 +101,7 @@ def test_a_yes_counts_only_after_the_whole_question(phone, chat, model, admin, b
     assert len(backend.requests) == 1
 
 
+@pytest.mark.slow
 def test_digits_are_one_message_up_to_a_hash_or_a_pause(phone, chat, model):
     model.will(says("And the PIN?"), says("Thanks."))
     phone.type("0471#")

@@ -77,6 +77,7 @@ def test_staff_learn_of_a_later_failure_and_of_the_closed_window(platform, serve
     assert len(platform.sent) == 1
 
 
+@pytest.mark.slow
 def test_a_file_is_fetched_with_the_token_but_from_no_other_host(platform, backend):
     chat = platform.staffed_chat()
     platform.files["77"] = b"a photo"

@@ -8,7 +8,8 @@ from itertools import pairwise
 import pytest
 import time_machine
 
-from deskhand.base.installation import DATABASE_FILE
+from deskhand.base.installation import DATABASE_FILE, open_installation
+from deskhand.base.settings import Settings
 from tests.llm.providers.vendors import BY_ADDRESS, BY_NAME, Azure, point_providers_at
 from tests.released.installation import Release
 from tests.support.documents import pdf
@@ -102,11 +103,12 @@ def test_a_photo_and_a_pdf_reach_the_model_in_every_step(provider, backend, tmp_
 
 @pytest.fixture(scope="module")
 def released(tmp_path_factory):
-    """A release's database, built once, and the backend that its tools call."""
+    """A release's database, built and migrated once, and the backend that its tools call."""
     with Loopback() as backend, Loopback() as others:
         release = Release("38ce822", backend=backend.host, hooks=others.host, telegram=others.host)
         file = tmp_path_factory.mktemp("released") / DATABASE_FILE
         release.build(f"sqlite:///{file}")
+        open_installation(Settings(data_dir=file.parent, secret_key=SECRET_KEY))[0].close()
         yield release, file, backend
 
 

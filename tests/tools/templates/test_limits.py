@@ -61,6 +61,7 @@ def test_work_that_prints_nothing_is_counted(source):
         TextTemplate(source, []).render({})
 
 
+@pytest.mark.slow
 def test_few_but_costly_steps_run_out_of_time():
     source = "{% for i in (1..99999) %}{% assign x = big | squish | url_encode %}{% endfor %}"
     with pytest.raises(RenderError, match="2 seconds"):
