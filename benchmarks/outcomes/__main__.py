@@ -2,8 +2,8 @@
 
     DESKHAND_TEST_DATA=FOLDER python -m benchmarks.outcomes [--tune]
 
-It reports on the held-out half of the labelled messages and of tau-airline's tasks. `--tune` takes
-the other half, and shows its mistakes. The public data sets are read if the folder is given.
+It reads the labelled messages of held_out.yaml, and tau-airline's odd tasks. `--tune` takes
+tuning.yaml and the even tasks, and shows the mistakes. Public data needs the folder.
 """
 
 import json
@@ -70,11 +70,9 @@ def labelled_messages():
         ),
         "wants_person": lambda text: read_customer(text).wants_person,
     }
-    for label, lists in yaml.safe_load((HERE / "messages.yaml").read_bytes()).items():
-        halves = (
-            each[: len(each) // 2] if TUNE else each[len(each) // 2 :] for each in lists.values()
-        )
-        report(f"labelled: {label}", [text for half in halves for text in half], checks[label])
+    file = HERE / ("tuning.yaml" if TUNE else "held_out.yaml")
+    for label, lists in yaml.safe_load(file.read_bytes()).items():
+        report(f"labelled: {label}", [t for each in lists.values() for t in each], checks[label])
     support = yaml.safe_load((HERE.parent / "language" / "support.yaml").read_bytes())
     report("support: a request, no complaint", [t for e in support.values() for t in e], is_request)
 

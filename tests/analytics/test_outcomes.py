@@ -135,6 +135,9 @@ CASES = {
     "only an interim message": ([VEGAN, Message("system", "Soon.", interim=True)], UNANSWERED),
     "an undelivered answer": ([HOURS, NINE, LOST], UNANSWERED),
     "an undelivered aside": ([HOURS, NINE, Message("system", "?", interim=True), LOST], RESOLVED),
+    "only a promise": ([VEGAN, we("Sure, let me check that for you.")], UNANSWERED),
+    "only a greeting": ([VEGAN, we("Hello! How can I help you?")], UNANSWERED),
+    "a promise that is kept": ([VEGAN, we("Let me check. Yes, we do.")], RESOLVED),
     "only asked back": ([TABLE, we("Sure! For which day?"), "ok thanks"], UNANSWERED),
     "asked for a number": (
         ["Where is my order?", we("I don't know your order number, could you give it?")],
@@ -196,6 +199,10 @@ CASES = {
     ),
     "a rule refuses": ([TABLE, write("refused", rule="Full."), we("We are full.")], UNANSWERED),
     "never confirmed": ([HOURS, NINE, TABLE, waits("customer"), HOURS, NINE], UNANSWERED),
+    "a yes that is not understood": (
+        [TABLE, waits("customer"), "That's him, yes please", search("That's him"), DUNNO],
+        ["unanswered", (TABLE, "nothing_found")],
+    ),
     "confirmed": ([TABLE, waits("customer"), "yes", approval("approved"), write()], RESOLVED),
     "declined": ([TABLE, waits("customer"), "no", approval("declined"), we("Fine.")], UNANSWERED),
     "declined after an answer": (

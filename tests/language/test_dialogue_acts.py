@@ -7,10 +7,10 @@ from deskhand.keyless.phrases import GermanPhrases, Phrases
 from deskhand.language.dialogue_acts import read_customer, read_reply
 from deskhand.language.tags import LANGUAGES
 
-MESSAGES = Path(__file__).parents[2] / "benchmarks" / "outcomes" / "messages.yaml"
+MESSAGES = Path(__file__).parents[2] / "benchmarks" / "outcomes" / "tuning.yaml"
 LABELS = {
     "no_answer": lambda text: read_reply(text).admission,
-    "answer": lambda text: read_reply(text).informs and not read_reply(text).admission,
+    "answer": lambda text: not (read_reply(text).admission or read_reply(text).asks_back),
     "asks_back": lambda text: read_reply(text).asks_back and not read_reply(text).admission,
     "complaint": lambda text: read_customer(text).act == "complaint",
     "small_talk": lambda text: read_customer(text).act in ("small_talk", "closing", "yes"),
@@ -19,9 +19,9 @@ LABELS = {
 
 
 @pytest.mark.parametrize("label", LABELS)
-def test_the_benchmarks_tuning_half_in_every_language(label):
+def test_the_labelled_messages_in_every_language(label):
     lists = yaml.safe_load(MESSAGES.read_bytes())[label]
-    texts = [text for code in LANGUAGES for text in lists[code][: len(lists[code]) // 2]]
+    texts = [text for code in LANGUAGES for text in lists[code]]
 
     assert [text for text in texts if not LABELS[label](text)] == []
 

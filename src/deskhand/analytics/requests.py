@@ -211,6 +211,8 @@ class Requests:
         informs = reply.informs or (self._has_found and not text.rstrip().endswith("?"))
         if reply.asks_back:
             return "answered" if is_question and informs else "asked_back"
+        if reply.stalls and not self._has_found:
+            return "asked_back" if is_question else "dropped"
         # They were asked for a detail and said "no" or "thanks, later", and nothing came of it.
         has_left_it = self._response == "closing" or (self._response == "no" and not is_question)
         is_dropped = (has_left_it and not self._has_found) or (reply.refuses and not is_question)
@@ -226,7 +228,7 @@ class Requests:
         """Note that the server asks for a confirmation or for proof."""
         if (request := self.last) and request.progress != "done":
             request.progress = "asked_back"
-        self._is_due, self._wants_details = False, True
+        self._is_due, self._wants_details, self._has_proposed = False, True, True
 
     def found_nothing(self, query: str) -> None:
         if (request := self.last) and self._is_due and not self._has_found:

@@ -52,7 +52,7 @@ class CustomerWords:
     complains: bool = False  # about the assistant, perhaps beside a request
     wants_person: bool = False
     thanks: bool = False
-    agrees: bool = False  # it opens with a yes
+    agrees: bool = False  # one of its clauses is a plain yes
     rephrases: bool = False  # it says that it puts the last question in other words
 
 
@@ -62,6 +62,7 @@ class Reply:
     informs: bool = False  # it says more than courtesies before it asks anything
     asks_back: bool = False  # it needs something from the customer to go on
     proposes: bool = False  # it ends with a question, other than whether there is anything else
+    stalls: bool = False  # it says "one moment" or "how can I help?", and nothing of substance
     refuses: bool = False  # it says that it cannot do something
 
 
@@ -91,29 +92,33 @@ def read_customer(text: str) -> CustomerWords:
     else:
         act = "question" if is_question else "closing" if "thanks" in roles else "statement"
     thanks = "thanks" in roles and not (complains or wants_person)
-    agrees = any(cue[:2] == ("yes", 1) and PAUSE in words[cue.end : cue.end + 1] for cue in cues)
+    agrees = _has_plain_yes(words, cues)
     return CustomerWords(act, complains, wants_person, thanks, agrees, "rephrase" in roles)
 
 
 def read_reply(text: str) -> Reply:
     """Return what a reply of the assistant's does."""
     admission = ""
-    informs = asks_back = proposes = refuses = False
+    informs = asks_back = proposes = False
+    seen: set[str] = set()
     for sentence in filter(str.strip, _SENTENCE_END.split(_ends(text))):
         words = _words(sentence)
         cues = _without_exceptions(list(find_cues(words)))
         roles = {cue.role for cue in cues}
-        proposes = "?" in words and "offer" not in roles
-        refuses |= "refuses" in roles
-        if "no_answer" in roles or ("refers" in roles and not informs):
+        is_conditional = any(cue[:2] == ("condition", 1) for cue in cues)
+        is_offer = "offer" in roles or ("stalls" in roles and "?" in words)
+        proposes = "?" in words and not is_offer
+        seen |= roles
+        if not is_conditional and ("no_answer" in roles or ("refers" in roles and not informs)):
             admission = admission or sentence
-        elif "offer" in roles:
+        elif is_offer:
             continue
         elif "needs" in roles or ("?" in words and not informs):
             asks_back = True
         elif not asks_back and not _is_courtesy(words, cues):
             informs = True
-    return Reply(admission, informs, asks_back, proposes, refuses)
+    stalls = "stalls" in seen and not informs
+    return Reply(admission, informs, asks_back, proposes, stalls, "refuses" in seen)
 
 
 def topic_words(text: str) -> frozenset[str]:
@@ -163,9 +168,17 @@ def _longest(cues: list[Cue]) -> set[str]:
     return roles
 
 
+def _has_plain_yes(words: list[str], cues: list[Cue]) -> bool:
+    """Return whether a clause is a yes, with no more than a "please" after it."""
+    ends = {cue.start: cue.end for cue in cues if cue.role == "small_talk"}
+    yeses = (cue for cue in cues if cue.role == "yes" and words[cue.start - 1] == PAUSE)
+    stops = (end for cue in yeses for end in (cue.end, ends.get(cue.end, cue.end)))
+    return any(PAUSE in words[end : end + 1] for end in stops)
+
+
 def _is_courtesy(words: list[str], cues: list[Cue]) -> bool:
     """Return whether a sentence of a reply only leads up to something. A yes or no does not."""
-    if len(words) <= _MAX_LEAD_IN and any(cue.role == "lead_in" for cue in cues):
+    if len(words) <= _MAX_LEAD_IN and any(cue.role in ("lead_in", "stalls") for cue in cues):
         return True
     polite = (cue for cue in cues if cue.role in ("small_talk", "thanks", "courtesy"))
     known = {at for cue in polite for at in range(cue.start, cue.end)}
