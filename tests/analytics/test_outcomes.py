@@ -125,6 +125,14 @@ CASES = {
     "asked twice": ([VEGAN, DUNNO, "do you have a VEGAN menu", DUNNO], VEGAN_OPEN),
     "rephrased": ([VEGAN, DUNNO, "Is the lunch menu vegan?", we("Yes, it is.")], RESOLVED),
     "rephrased, as said": ([VEGAN, DUNNO, "I mean food without meat", we("Yes.")], RESOLVED),
+    "another topic in place of a person": (
+        [VEGAN, we("I don't know. Do you want a person?"), "parking", search("parking", 1), NINE],
+        VEGAN_OPEN,
+    ),
+    "a long complaint": (
+        [VEGAN, NINE, "Useless bot, everybody wastes hours of precious life here", handoff()],
+        ["assistant_decided", (VEGAN, "no_answer")],
+    ),
     "a similar question": ([VEGAN, DUNNO, "Do you have a kids menu?", we("Yes.")], VEGAN_OPEN),
     "a question after thanks": (
         [HOURS, NINE, "Thanks. I also wonder about parking", DUNNO],
@@ -181,7 +189,7 @@ CASES = {
     "the assistant will not do it": (["Refund me", we("I can't refund sale items.")], UNANSWERED),
     "sent elsewhere": ([VEGAN, we("I recommend calling the restaurant.")], VEGAN_OPEN),
     "a new request after a yes": (
-        [HOURS, we("At nine. Anything else?"), "Yes, I need an invoice", DUNNO],
+        [HOURS, we("At nine. Want a table?"), "Yes, I need an invoice", DUNNO],
         ["unanswered", ("Yes, I need an invoice", "no_answer")],
     ),
     "an action": ([TABLE, write()], RESOLVED),

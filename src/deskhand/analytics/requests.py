@@ -55,7 +55,8 @@ class Request:
     call_failed: bool = False  # so the admission is no sign of missing knowledge
     complained: bool = False
     thanked: bool = False
-    rephrases: bool = False
+    rephrases: bool = False  # the request before it
+    is_reaction: bool = False  # it accepts an offer or complains, and seldom asks for more
 
     @property
     def succeeded(self) -> bool:
@@ -122,7 +123,7 @@ class Requests:
         """
         recent = list(takewhile(lambda each: not each.is_settled, self.all[: -_LOOK_BACK - 1 : -1]))
         named = topic_words(about)
-        return max(recent, key=lambda each: len(named & each.topic), default=None)
+        return max(recent, key=lambda e: (len(named & e.topic), not e.is_reaction), default=None)
 
     def customer_wrote(self, entry: Entry, message: Message) -> None:
         text = without_command(message.text).strip()
@@ -147,28 +148,31 @@ class Requests:
 
     def _add(self, wording: Wording, words: CustomerWords) -> None:
         """Add a message with words of its own to the last request, or begin a new one."""
-        accepts = words.wants_person or (self._has_proposed and not wording.is_question)
-        if self.last and words.agrees and accepts:  # "Yes, please pass it on, I am in a hurry."
-            self.last.thanked = False
-            self._take_up(is_new=False)
-            return
+        is_statement = not wording.is_question
+        # "Yes, please pass it on, I am in a hurry."
+        accepts = words.agrees and (words.wants_person or (self._has_proposed and is_statement))
+        is_reaction = bool(self.all) and (accepts or (words.complains and is_statement))
         # Whoever opens with thanks and many other words wants something.
-        may_close = self.all or len(wording.topic) <= _MAX_CLOSING
-        if words.act == "closing" and may_close and not self._goes_on:
+        may_close = bool(self.all) or len(wording.topic) <= _MAX_CLOSING
+        if words.act == "closing" and may_close and not (is_reaction or self._goes_on):
             self._closing = wording
             return
-        request = self._take_up(not self._goes_on or (wording.is_question and self._wants_details))
+        is_new = not self._goes_on or (self._wants_details and not (is_statement or is_reaction))
+        request = self._take_up(is_new)
         request.rephrases |= words.rephrases
-        if len(request.wordings) < _MAX_WORDINGS:
+        request.is_reaction |= is_reaction and is_new
+        adds_words = not is_reaction or (is_new and not (words.complains or words.wants_person))
+        if adds_words and len(request.wordings) < _MAX_WORDINGS:
             request.wordings.append(wording)
 
     def _react(self, words: CustomerWords) -> None:
         """Note what a message says about the answer before it."""
+        is_for_offer = words.agrees and self._has_proposed  # "Yes, please do. Thank you."
         if words.complains and not self.all and words.act == "complaint":
             self.all.append(Request(progress="dropped"))
         if (last := self.last) and words.complains:
             last.complained, last.thanked = True, False
-        elif last and words.thanks and last.progress in ("answered", "done"):
+        elif last and words.thanks and not is_for_offer and last.progress in ("answered", "done"):
             last.thanked = True
 
     def _take_up(self, is_new: bool) -> Request:

@@ -113,7 +113,7 @@ def read_reply(text: str) -> Reply:
             admission = admission or sentence
         elif is_offer:
             continue
-        elif "needs" in roles or ("?" in words and not informs):
+        elif "needs" in roles or ("?" in words and not (informs or admission)):
             asks_back = True
         elif not asks_back and not _is_courtesy(words, cues):
             informs = True
@@ -183,4 +183,5 @@ def _is_courtesy(words: list[str], cues: list[Cue]) -> bool:
     polite = (cue for cue in cues if cue.role in ("small_talk", "thanks", "courtesy"))
     known = {at for cue in polite for at in range(cue.start, cue.end)}
     rest = [word for at, word in enumerate(words) if at not in known and word[0].isalnum()]
-    return not rest or (bool(known) and len(rest) == 1 and words[-3:-1] == [rest[0], PAUSE])
+    is_name = bool(known) and len(rest) == 1 and words[-3:-1] == [rest[0], PAUSE]  # "Thanks, Mia."
+    return not rest or is_name
