@@ -152,7 +152,8 @@ class TestWithLibrariesThatTraceThemselves:
 
     @pytest.fixture
     def server_settings(self, collector, shop):
-        return {"allow_hosts": shop.host}
+        # On a busy machine, loading an SDK would count as a stall, and start a second attempt.
+        return {"allow_hosts": shop.host, "model_stall_seconds": 600}
 
     @pytest.mark.slow
     @pytest.mark.parametrize(
