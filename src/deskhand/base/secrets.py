@@ -53,7 +53,7 @@ class Vault:
         return True
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=4)  # a restore, for one, checks a key before it opens the vault
 def _derive_key(secret_key: str) -> bytes:
     # Argon2 slows the guessing of a weak key. With other parameters, stored secrets are lost.
     return hash_secret_raw(
