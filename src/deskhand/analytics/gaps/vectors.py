@@ -18,7 +18,7 @@ _DIMENSIONS = 1024
 _FEWEST_GAPS = 100  # that rarity is measured against. Among a few, every shared word is common.
 _STORED = np.dtype("<f2")
 _BY_MEANING = Thresholds(never=0.3, closed=0.5, cautious=0.55, always=0.8)
-_BY_WORDS = Thresholds(never=0.25, closed=0.4, cautious=0.4, always=0.7)
+_BY_WORDS = Thresholds(never=0.35, closed=0.4, cautious=0.4, always=0.7)
 
 
 @dataclass(frozen=True)
