@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from deskhand.analytics.gaps.clustering import Item, cluster
+from deskhand.analytics.gaps.clustering import SMALL, Item, cluster
 from deskhand.analytics.gaps.summary import lock_gaps, lock_gaps_at, summarize
 from deskhand.analytics.gaps.tables import gap_questions, gap_revisions, gaps
 from deskhand.analytics.gaps.vectors import (
@@ -26,8 +26,7 @@ from deskhand.analytics.gaps.vectors import (
 )
 from deskhand.llm.embedding import Vectors
 
-_SMALL = 8  # conversations, up to which a gap may be split
-_NEAR_ALL = 60  # gaps that are clustered with the questions
+_NEAR_ALL = 80  # gaps that are clustered with the questions
 _NEAR_EACH = 3  # and beside those, for each question
 _MAX_STAND_INS = 200
 
@@ -68,7 +67,7 @@ def plan_places(
     ]
     known, centroids = _load_gaps(conn, account_id, encoding)
     near = _nearest(encoding.vectors, centroids)
-    small = [known[at].id for at in near if known[at].size <= _SMALL and not known[at].closed_as]
+    small = [known[at].id for at in near if known[at].size <= SMALL and not known[at].closed_as]
     items += (loose := _load_questions(conn, small, encoding, ids))
     split = {item.gap_id for _, item in loose}
     for at in near:
@@ -78,10 +77,9 @@ def plan_places(
     if items:
         vectors = np.stack([item.vector for _, item in items])
         if encoding.method == BY_WORDS:
-            vectors, centroids = weigh_by_rarity(vectors, centroids)
+            vectors = weigh_by_rarity(vectors, centroids)
         plain = [replace(item, vector=v) for (_, item), v in zip(items, vectors, strict=True)]
-        others = np.delete(centroids, near, axis=0)
-        found = cluster(plain, others, encoding.unrelated, encoding.thresholds)
+        found = cluster(plain, encoding.unrelated, encoding.thresholds)
         groups = [_as_group([items[at] for at in members]) for members in found]
         _hand_down_ids(groups)
     packed = {id: pack(vector) for id, vector in new.items()}

@@ -17,7 +17,7 @@ BY_WORDS = f"words 1.{terms.VERSION}"
 _DIMENSIONS = 1024
 _FEWEST_GAPS = 100  # that rarity is measured against. Among a few, every shared word is common.
 _STORED = np.dtype("<f2")
-_BY_MEANING = Thresholds(never=0.3, closed=0.5, cautious=0.55, always=0.8)
+_BY_MEANING = Thresholds(never=0.3, closed=0.5, cautious=0.55, always=0.9)
 _BY_WORDS = Thresholds(never=0.35, closed=0.4, cautious=0.4, always=0.7)
 
 
@@ -58,15 +58,12 @@ def word_vectors(texts: Sequence[str]) -> Vectors:
     return normalized(vectors)
 
 
-def weigh_by_rarity(vectors: Vectors, centroids: Vectors) -> tuple[Vectors, Vectors]:
-    """Return both with less weight on the terms that many gaps have, such as a shop's "order"."""
+def weigh_by_rarity(vectors: Vectors, centroids: Vectors) -> Vectors:
+    """Return word vectors with less weight on the terms that many gaps have, such as "order"."""
     frequency = np.count_nonzero(centroids, axis=0) + 1
     weights = np.log1p(max(len(centroids), _FEWEST_GAPS) / frequency, dtype=np.float32)
-
-    def weighed(rows: Vectors) -> Vectors:
-        return np.asarray(normalized(rows * weights) * np.linalg.norm(rows, axis=1, keepdims=True))
-
-    return weighed(vectors), weighed(centroids)
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(normalized(vectors * weights) * lengths)
 
 
 def pack(vector: Vectors) -> bytes:
