@@ -45,7 +45,7 @@ def lock_gaps_at(conn: sa.Connection, account_id: int, revision: int) -> bool:
 def _raising(conn: sa.Connection, account_id: int, only_if: sa.ColumnElement[bool]) -> sa.Insert:
     first = upsert(conn, gap_revisions).values(account_id=account_id, revision=1)
     following = {"revision": gap_revisions.c.revision + 1}
-    return first.on_conflict_do_update(["account_id"], set_=following, where=only_if)
+    return first.on_conflict_do_update(index_elements=["account_id"], set_=following, where=only_if)
 
 
 def summarize(conn: sa.Connection, ids: Collection[int], method: str | None = None) -> None:
