@@ -42,6 +42,7 @@ def shop():
 @pytest.fixture
 def installation(tmp_path, shop):
     env = {"DESKHAND_DATA_DIR": tmp_path, "DESKHAND_ALLOW_HOSTS": shop, "DESKHAND_EMBEDDER": ""}
+    env["DESKHAND_DELAY_NOTICE_SECONDS"] = "0"  # or a slow machine would put one into the pictures
     with ServerProcess(env) as process:
         yield process
 
