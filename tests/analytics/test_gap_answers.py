@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.answers import NO_ANSWER, ask, from_the_search
 from tests.support.embedder import ScriptedEmbedder
-from tests.support.knowledge import add
+from tests.support.knowledge import add, found
 from tests.support.loopback import json_answer
 from tests.support.scripted import call, calls, says
 
@@ -47,6 +47,7 @@ class TestWithAndWithoutAnEmbedder:
         assert [each.status_code for each in (first, *late)] == [200, 409, 409]
         assert first.json()["searchable"]
         assert [ask(admin, each, assistant) for each in (other, QUESTION)] == [ANSWER, ANSWER]
+        assert "pflanzliche" not in found(admin, QUESTION)
         (document,) = admin.items("/knowledge")
         assert (document["id"], document["title"]) == (first.json()["document_id"], QUESTION)
         assert admin.items("/gaps") == []
@@ -72,9 +73,9 @@ def test_no_personal_detail_reaches_the_knowledge_or_the_audit(admin, assistant,
         assert (refused.status_code, refused.json()["field"]) == (422, "text")
     saved = admin.post(f"{path}/answer", json={"text": ANSWER, "question": asked}).json()
     document = f"/knowledge/{saved['document_id']}"
-    found = admin.get("/knowledge/search", params={"q": "vegan"}).text
-    kept = found + "".join(admin.get(p).text for p in (document, f"{document}/versions", "/audit"))
-    assert ANSWER in found
+    paths = (document, f"{document}/versions", "/audit", "/knowledge/search?q=vegan")
+    kept = "".join(admin.get(each).text for each in paths)
+    assert ANSWER in kept
     assert not [word for word in ("Anna", "Becker", "48213") if word in kept]
 
 

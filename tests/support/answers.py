@@ -8,13 +8,13 @@ NO_ANSWER = "I do not know."
 
 
 def from_the_search(body):
-    """Search for the customer's words, and answer with the end of the best passage."""
+    """Search for the customer's words, and answer with the best passage."""
     last = body["messages"][-1]
     if last["role"] != "tool":
         return calls(call("searchKnowledge", {"query": last["content"].splitlines()[-1]}))
     result, _ = json.JSONDecoder().raw_decode(last["content"], last["content"].index("{"))
     passages = result["passages"]
-    return says(passages[0]["text"].splitlines()[-1] if passages else NO_ANSWER)
+    return says(passages[0]["text"] if passages else NO_ANSWER)
 
 
 def ask(admin, question, assistant_id, contact=None, staff=()):

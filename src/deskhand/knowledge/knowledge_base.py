@@ -15,6 +15,8 @@ from deskhand.knowledge.document import Document
 from deskhand.knowledge.index import Hit, Index, live_sections
 from deskhand.knowledge.tables import documents
 
+# A heading that starts with this helps to find its section, and is left out of the passage.
+SEARCH_ONLY = "?? "
 _PAUSE_AFTER_FAILURE = 60  # seconds
 
 
@@ -109,10 +111,11 @@ def _under_headings(text: str, headings: tuple[str, ...], document: Document) ->
 
 
 def _passage(hit: Hit, document: Document) -> Passage:
+    headings = tuple(each for each in hit.headings if not each.startswith(SEARCH_ONLY))
     return Passage(
         document_id=document.id,
         title=document.title,
-        text=_under_headings(hit.text, hit.headings, document),
+        text=_under_headings(hit.text, headings, document),
         score=hit.score,
         source=document.live_url,
         page=hit.page,

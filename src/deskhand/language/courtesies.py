@@ -7,7 +7,7 @@ import regex
 
 from deskhand.language.common_words import ARTICLES, SENTENCE_WORDS
 
-NAME_WORD = r"[\p{Lu}\p{Lo}][\p{L}\p{M}]*(?:['’-][\p{L}\p{M}]+)*"
+NAME_WORD = r"[\p{Lu}\p{Lo}][\p{L}\p{M}]{0,30}(?:['’-][\p{L}\p{M}]{1,30}){0,2}"
 _PARTICLE = r"(?:von|van|der|den|de|del|da|di|la|le|zu|bin|al|el)"
 NAME = rf"{NAME_WORD}(?:(?: {_PARTICLE}){{0,2}} {NAME_WORD}){{0,2}}"
 TITLE = (
@@ -30,17 +30,21 @@ _GOODBYE = (
     r"|atentamente|(?:bien )?cordialement|(?:cordiali )?saluti|cumprimentos|atenciosamente"
     r"|(?:met vriendelijke )?groet(?:en|jes)?|pozdrawiam|saygılar(?:ımla)?|з повагою"
 )
+_ONLY_GREETINGS = {"hi", "hello", "hey", "hallo", "moin", "hola", "bonjour", "ciao"}
 _EVERYONE = r"there|again|all|everyone|team|zusammen"
 _GREETING = regex.compile(
     rf"\A\W*(?i:(?:{_HELLO})\b(?:,? (?:{_EVERYONE})(?= ?[,!.\n]))?)"
-    rf"(?:(?:,? (?:{TITLE} ){{0,3}}(?P<name>{NAME})| (?P<name>\p{{Ll}}+))(?= ?[,!.:;\n–—]| -|\Z))?"
+    rf"(?:(?:,? (?:{TITLE} ){{0,3}}(?P<name>{NAME})| (?P<name>\p{{Ll}}+(?: \p{{Ll}}+(?=,))?))"
+    r"(?= ?[,!.:;\n–—]| -|\Z))?"
     r"(?P<pause> ?[,!.:;\n–—-]+|\Z)?\s*"
 )
 _SIGNATURE = regex.compile(
-    rf"(?:(?<=^|[.!?)\p{{So}}] +)(?i:{_GOODBYE})\b[,.!]?\s*|(?<=^|[.!?] +)(?:--?|[–—~^]) *\n?)"
-    rf"(?:(?i:your|ihre?|deine?|euer|eure) )?(?P<name>{NAME}\.?|(?<=, |\n)\p{{Ll}}+(?=\s*\Z))?"
-    r"(?P<rest>(?:(?:[,|(]| [-–|(]| (?:from|vom|von|at) )[^\n.!?]{0,60})?(?:\n+[^\n]{1,80}){0,8}?)"
-    r"\s*(?=\Z|^P\.? ?S\b)",
+    rf"(?:(?<=^|[.!?)\p{{So}}] +)(?i:{_GOODBYE})\b[,.!]?\s*+|(?<=^|[.!?] +)(?:--?|[–—~^]) *\n?)"
+    r"(?:(?i:your|ihre?|deine?|euer|eure|i\. ?a\.) )?"
+    rf"(?P<name>{NAME}\.?|(?<=, |\n)\p{{Ll}}+(?=\s*\Z))?"
+    r"(?P<rest>(?:(?:[,|(]| [-–|(]| (?:from|vom|von|at) )[^\n.!?]{0,60})?"
+    r"(?:\n++[^\n]{1,80}+){0,8}?)"
+    r"\s*+(?=\Z|^P\.? ?S\b)",
     regex.MULTILINE,
 )
 _MY_NAME = r"(?i:my name(?: is|'s)|mein name ist|ich hei(?:ß|ss)e|me llamo|je m'appelle|mi chiamo)"
@@ -58,7 +62,8 @@ _THANKS_FOR = regex.compile(
     rf"|(?:an|nach)?frage|(?:e-)?mail))(?-i:, (?:{TITLE} )?(?P<name>{NAME}))?[.!]+\s*",
     regex.IGNORECASE,
 )
-_SENTENCE = regex.compile(r"(?:\S+ ){3}\S*[.!?]$|[€$£%]", regex.MULTILINE)
+_LONGEST_SIGNATURE = 800
+_SENTENCE = regex.compile(r"(?: \S+){3}(?<!Ltd|Inc|Co)[.!?]$|[€$£%]", regex.MULTILINE)
 _NO_NAMES = {*SENTENCE_WORDS, *ARTICLES, "yes", "ja", "nein", "sure", "sorry", "thanks", "danke"}
 _NO_NAMES |= {"ok", "okay", "unfortunately", "leider", "gerne", "gern", "klar", "natürlich"}
 
@@ -71,7 +76,7 @@ def strip_courtesies(text: str) -> tuple[str, list[str]]:
         if (found := pattern.search(text)) and all(map(_is_name, found.captures("name"))):
             names += found.captures("name")
             text = text[: found.start()] + text[found.end() :]
-    for found in _SIGNATURE.finditer(text, overlapped=True):
+    for found in _SIGNATURE.finditer(text, max(len(text) - _LONGEST_SIGNATURE, 0), overlapped=True):
         if _is_signature(found):
             names += [found["name"]] if found["name"] else []
             text = f"{text[: found.start()].rstrip()}\n\n{text[found.end() :]}"
@@ -80,7 +85,8 @@ def strip_courtesies(text: str) -> tuple[str, list[str]]:
 
 
 def _is_name(words: str) -> bool:
-    return words.split()[0].lower() not in _NO_NAMES
+    plain = words.split() if words.islower() else words.split()[:1]
+    return _NO_NAMES.isdisjoint(word.lower() for word in plain)
 
 
 def _without_greeting(text: str, names: list[str]) -> str:
@@ -89,8 +95,8 @@ def _without_greeting(text: str, names: list[str]) -> str:
     if found["name"] and not _is_name(found["name"]):
         return text[found.start("name") :]
     names += found.captures("name")
-    # Without a pause, "Lieber" and "Dear" may begin a sentence.
-    is_greeting = found["pause"] is not None or found[0].lower().startswith(("h", "g", "b"))
+    # Without a pause, "Lieber" and "Good morning" may begin a sentence.
+    is_greeting = found["pause"] is not None or found[0].strip().lower() in _ONLY_GREETINGS
     return text[found.end() :] if is_greeting else text
 
 

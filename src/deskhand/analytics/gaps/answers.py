@@ -27,7 +27,7 @@ from deskhand.knowledge import manage
 from deskhand.knowledge.definition import DocumentFields
 from deskhand.services import Services
 
-_INDEXING_SECONDS = 15  # that a request waits for its answer to be searchable
+_INDEXING_SECONDS = 20  # that a request waits for its answer to be searchable
 _POLL_SECONDS = 0.05
 
 

@@ -29,6 +29,7 @@ from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import EntryBody, Message, ToolCall, ToolResult, Update
 from deskhand.conversations.store import find_in_account
 from deskhand.knowledge.document import Document
+from deskhand.knowledge.knowledge_base import SEARCH_ONLY
 from deskhand.knowledge.store import find_documents
 from deskhand.knowledge.tables import documents
 from deskhand.language.courtesies import strip_courtesies
@@ -39,8 +40,10 @@ from deskhand.tools.fields.slugs import BUILT_IN
 MAX_WORDINGS = 10
 NEWEST_QUESTIONS = 50  # that a draft is made from
 _LONGEST_QUESTION = 200
+_MAX_QUESTION_READ = 1000
 _MAX_READ = 4000  # characters of one message or result
 _MAX_LOOKED_UP = 10  # details that the knowledge is searched for
+_HEADING = f"# {SEARCH_ONLY}"
 _BETWEEN_WORDINGS = " · "
 
 
@@ -99,15 +102,18 @@ def answer_document(conn: sa.Connection, gap: Gap) -> Document | None:
 
 
 def as_document_text(wordings: list[str], answer: str) -> str:
-    """Put the wordings in a heading, whose words find every part of the answer below it."""
-    return f"## {_BETWEEN_WORDINGS.join(wordings)}\n\n{answer}" if wordings else answer
+    """Put the wordings in a heading, whose words find every part of the answer below it.
+
+    No model gets that heading, so none can quote one customer's words to another.
+    """
+    return f"{_HEADING}{_BETWEEN_WORDINGS.join(wordings)}\n\n{answer}" if wordings else answer
 
 
 def read_answer(conn: sa.Connection, document: Document) -> Draft:
     """Return the parts of a document that `as_document_text` wrote. Only a text has any."""
     token = document.file_token if document.kind == "text" else None
     text = load_file(conn, token).content.decode() if token else ""
-    heading = re.match(r"## (.*)\n\n", text)
+    heading = re.match(rf"{re.escape(_HEADING)}(.*)\n+", text)
     wordings = heading[1].split(_BETWEEN_WORDINGS) if heading else []
     answer = text[heading.end() :] if heading else text
     return Draft(document.title, wordings, answer, document.assistant_ids)
@@ -135,7 +141,7 @@ class Redactor:
         return [each for each in found if not await self._is_published(each)]
 
     async def clean_question(self, text: str, origin: UUID | None = None) -> str:
-        text = strip_courtesies(text[:_MAX_READ])[0]
+        text = strip_courtesies(text[:_MAX_QUESTION_READ])[0]
         text = without_details(text, await self.find(text, origin))
         if len(text) > _LONGEST_QUESTION:
             text = " ".join(re.findall(r"[^.!?]+\?", text)) or text
@@ -172,19 +178,20 @@ async def draft_answer(
 
 async def draft_from(material: Material, redactor: Redactor, reply_in: UUID | None = None) -> Draft:
     gap, earlier = material.gap, material.earlier
-    # The gap's own wording comes first, and becomes the question.
-    questions = sorted(material.questions, key=lambda each: each.text != gap.question)
-    asked = [await redactor.clean_question(each.text, each.conversation_id) for each in questions]
-    kept = [earlier.question, *earlier.wordings] if earlier else []
-    # Those that have failed since then must find a place.
-    kept = kept[: 1 + MAX_WORDINGS // 2] if len(kept) > MAX_WORDINGS else kept
-    question, *wordings = [*kept, *_with_new_words(asked, kept)] or [""]
-    reply = ""
+    reply, first = "", gap.question
     for each in material.questions:
         is_new = not (earlier and gap.closed_at) or each.at > gap.closed_at
         is_wanted = each.conversation_id == reply_in if reply_in else is_new
         if is_wanted and each.staff_replies and (reply := await redactor.clean_replies(each)):
+            first = each.text  # the reply fits this wording, and is in its language
             break
+    questions = sorted(material.questions, key=lambda each: each.text != first)
+    asked = [await redactor.clean_question(each.text, each.conversation_id) for each in questions]
+    # Up to half of the places are left for the wordings that have failed since.
+    kept = [earlier.question, *earlier.wordings] if earlier else []
+    new = list(_with_new_words(asked, kept))
+    kept = kept[: 1 + MAX_WORDINGS - min(len(new), MAX_WORDINGS // 2)]
+    question, *wordings = [*kept, *new] or [""]
     text = f"{earlier.text}\n\n{reply}".strip() if earlier else reply
     return Draft(question, wordings[:MAX_WORDINGS], text, (earlier or material).assistant_ids)
 

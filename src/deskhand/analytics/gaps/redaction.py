@@ -28,13 +28,13 @@ _HOUSE = r"\d{1,4}(?: ?[a-z]\b)?(?:[-/]\d{1,4})?"
 _TOWN = rf"(?:,? (?:in )?|\n)(?:[A-Z]{{1,2}}-)?(?:\d{{4,5}}|\d\d-\d{{3}}) {NAME}"
 _POSTCODE = r"(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]{2} \d{5}(?:-\d{4})?)\b"
 _STREET = (
-    rf"\d{{1,5}}[a-zA-Z]?,? (?:(?:\p{{Lu}}[\w'.-]*|\d+(?:st|nd|rd|th)) ){{1,3}}"
+    rf"\d{{1,5}}[a-zA-Z]? (?:(?:\p{{Lu}}[\w'.-]{{0,30}}|\d+(?:st|nd|rd|th)) ){{1,3}}"
     r"(?:Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Boulevard|Blvd|Way|Court|Place|Square|Close"
     r"|Terrace|Gardens|Crescent)\b(?:,? (?:Apt|Apartment|Flat|Suite|Unit)\.? \w+)?"
     rf"(?:(?:,? {NAME})?,? {_POSTCODE})?"
     r"|\d{1,5}[a-z]? (?:[a-z]+ ){1,2}(?:street|road|avenue|lane)\b"
-    r"|(?:(?:\p{Lu}\w+er )?[\p{L}-]*(?i:stra(?:ß|ss)e|str\.|gasse|allee|straat|laan|gracht)"
-    r"|\p{Lu}[\p{L}-]{2,}(?<!Park|Sitz|Stell|Steh|Fuß|Cate)(?i:weg|platz|damm|ring|ufer|markt))"
+    r"|(?:(?:\p{Lu}\w+er )?[\p{L}-]{0,40}(?i:stra(?:ß|ss)e|str\.|gasse|allee|straat|laan|gracht)"
+    r"|\p{Lu}[\p{L}-]{2,40}(?<!Park|Sitz|Stell|Steh|Fuß|Cate)(?i:weg|platz|damm|ring|ufer|markt))"
     rf" ?{_HOUSE}(?:{_TOWN})?"
     rf"|(?:\d{{1,4}},? )?(?i:rue|calle|avenida|piazza|viale|rua|ul\.|вул\.) (?:\p{{Ll}}+ ){{0,2}}"
     rf"{NAME}(?:,? {_HOUSE}\b)?(?:{_TOWN})?"
@@ -52,7 +52,8 @@ _RELATION = (
     r"|kolleg(?:e|en|in)|tochter|sohn|mann|mutter|vater|freund(?:in)?|schwester|bruder"
     r"|under the name(?: of)?|auf den namen)"
 )
-_CODE = r"(?=[\w/-]*\d)[^\W_]+(?:[/-][^\W_]+)*"
+_CODE = r"(?=[\w/-]{0,40}\d)[^\W_]+(?:[/-][^\W_]+)*"
+_BIRTH_YEAR = r"(?:19\d\d|200\d)"
 _COUNT = r"(?<=(?i:order|booking) )\d{1,3} \p{Ll}+s\b"  # as in "order 100 pieces"
 # Of two that overlap, the longer one counts, and else the first.
 _PATTERNS: list[tuple[DetailKind, str]] = [
@@ -61,16 +62,18 @@ _PATTERNS: list[tuple[DetailKind, str]] = [
     ("ADDRESS", _STREET),
     ("PHONE", rf"\(?(?:{PHONE.pattern})"),
     ("NUMBER", r"\d(?:[ -]?\d){7,}\b|[*•xX]{4}[ *•xX-]*\d{2,4}\b"),
-    ("NUMBER", r"(?=[\w-]*\d{5})[^\W_]+(?:-[^\W_]+)*"),
+    ("NUMBER", r"(?=[\w-]{0,40}\d{5})[^\W_]+(?:-[^\W_]+)*"),
     ("NUMBER", rf"(?:{_LABEL}:? #?|#)\K(?!{_COUNT})(?=[\w/-]{{3}}){_CODE}"),
     ("NAME", rf"(?:{TITLE} ){{1,3}}{NAME}|{_RELATION},? \K{NAME}"),
     ("DETAIL", r"(?i:born(?: on)?|birth(?:day)?|geboren am|geburts\w+)\D{1,8}\K\d[\d./-]+\d"),
+    ("DETAIL", rf"{_BIRTH_YEAR}-\d\d-\d\d\b|\d\d?[./]\d\d?[./]{_BIRTH_YEAR}\b"),
+    ("NUMBER", rf"{_LABEL}[:*]* #?\K[A-Z]{{6}}\b"),  # as airlines give them
 ]
 _FORMS = [(kind, regex.compile(rf"(?<![^\W_])(?:{pattern})")) for kind, pattern in _PATTERNS]
 _LINK = regex.compile(r"(?:https?://|www\.)[^\s<>)\]]*[^\s<>)\].,;:!?]")
 _OWN_LINK = regex.compile(
     r"(?i)[?&](?:token|key|code|sig\w*|session|auth|e?mail)=|@|%40"
-    r"|(?:order|track|booking|invoice|bestell|sendung)\S*\d{5}"
+    r"|(?:order|track|booking|invoice|bestell|sendung)\S{0,60}\d{5}"
     r"|(?<![a-z\d])(?=[a-z]*\d[a-z]*\d)[a-z\d]{20}|[\da-f]{8}(?:-[\da-f]{4}){3}"
 )
 _MONEY = r"(?:[€$£₴]|(?i:eur|euros?|usd|dollars?|gbp|pounds?|chf|zł)\b)"
@@ -78,7 +81,8 @@ _CLOCK = r"(?:[01]?\d|2[0-4])[:.]?[0-5][05]"
 _QUANTITY = regex.compile(
     rf"(?<![\w-])(?:{_MONEY} ?\d[\d.,]*|\d[\d.,]*(?: \d{{3}})* ?(?:{_MONEY}|%|(?i:k[gm]|m[lm]|mah"
     r"|cm|[ap]m|h|uhr|days?|tage?n?|hours?|stunden|minute[ns]|miles|points|punkte)\b)"
-    rf"|{_CLOCK} ?[-–] ?{_CLOCK}(?![\d-]| \d)|\d{{4}}-\d\d-\d\d(?![\d-])|20\d\d ?[-/] ?20\d\d\b)"
+    rf"|{_CLOCK} ?[-–] ?{_CLOCK}(?![\d-]| \d)|\d{{4}}-\d\d-\d\d(?![\d-])"
+    rf"|[12]\d{{3}} ?[-/] ?[12]\d{{3}}(?![\d-]| \d))"
 )
 _WORD = regex.compile(r"[\p{L}\p{M}]{2,}")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]{2,}")
@@ -93,11 +97,13 @@ _ROLES = {"team", "support", "service", "admin", "staff", "customer", "guest", "
 _PERSONAL_KEY = regex.compile(
     r"(?i)address|adresse|street|stra(?:ss|ß)e|zip|postal|postcode|plz|birth|geburt|iban|card"
     r"|balance|guthaben|total|tracking|reference|voucher|coupon|token|passw|plate"
+    r"|^(?:order|booking|reservation|ticket|invoice)s?$"
     r"|(?:^|_|(?-i:(?<=[a-z])(?=[A-Z])))(?:id|number|nr|no|code|pin|dob)$"
 )
 _PLACE_KEY = regex.compile(r"(?i)city|town|ort$|stadt|company|firma")
 _IS_OURS = regex.compile(
-    r"(?i)(?:\b(?:us|we(?: are|'re)|our|uns|unser\w*|wir sind|hotline)\b"
+    r"(?i)(?:\b(?:(?<!let |tell |gave |given )us|we(?: are|'re)(?! \w+ing\b)"
+    r"|our|uns|unser\w*|wir sind|hotline)\b"
     r"(?:(?!\b(?:your?|ihre?\w*|ihnen|dein\w*|di(?:ch|r))\b)[^.!?\n]){0,50})\Z"
 )
 _ROLE_MAILBOX = regex.compile(
@@ -172,13 +178,14 @@ class KnownDetails:
 
 def find_details(text: str, known: KnownDetails) -> list[Detail]:
     """Return a text's personal details in order. What it calls the business's own is none."""
-    theirs = [*_known_values(text, known), *_known_names(text, known)]
+    by_form = list(_by_form(text))
+    theirs = [*_known_values(text, known, by_form), *_known_names(text, known)]
     theirs = [replace(each, is_known=True) for each in theirs]
-    unknown = [each for each in _by_form(text) if not _is_called_ours(text, each, theirs)]
-    found = [*unknown, *theirs]
+    merged = _merged(text, [*by_form, *theirs])
+    found = [each for each in merged if each.is_known or not _is_called_ours(text, each)]
     for link in _LINK.finditer(text):
         inside = [each for each in found if link.start() <= each.start < link.end()]
-        found = [each for each in found if each not in inside]
+        found = [each for each in found if not link.start() <= each.start < link.end()]
         is_theirs = any(each.is_known and each.kind != "NAME" for each in inside)
         if is_theirs or _OWN_LINK.search(link[0]):
             found.append(replace(_detail("LINK", link), is_known=is_theirs))
@@ -230,19 +237,20 @@ def _detail(kind: DetailKind, found: regex.Match[str]) -> Detail:
 
 
 def _by_form(text: str) -> Iterator[Detail]:
-    quantities = [found.span() for found in _QUANTITY.finditer(text)]
+    quantities = list(_QUANTITY.finditer(text))
     for kind, pattern in _FORMS:
         for found in pattern.finditer(text):
-            is_quantity = any(
-                start <= found.start() and found.end() <= end for start, end in quantities
-            )
-            if kind == "DETAIL" or not is_quantity:
+            if kind == "DETAIL" or not _is_within(found, quantities):
                 yield _detail(kind, found)
 
 
-def _known_values(text: str, known: KnownDetails) -> Iterator[Detail]:
-    folded = _fold(text)
-    phones = [each for each in _by_form(text) if each.kind in ("PHONE", "NUMBER")]
+def _is_within(found: regex.Match[str], others: list[regex.Match[str]]) -> bool:
+    return any(each.start() <= found.start() and found.end() <= each.end() for each in others)
+
+
+def _known_values(text: str, known: KnownDetails, by_form: list[Detail]) -> Iterator[Detail]:
+    folded, quantities = _fold(text), list(_QUANTITY.finditer(text))
+    phones = [each for each in by_form if each.kind in ("PHONE", "NUMBER")]
     for value, kind in known.values.items():
         if kind == "PHONE":
             tail = _fold(value)[-_PHONE_TAIL:]
@@ -250,7 +258,7 @@ def _known_values(text: str, known: KnownDetails) -> Iterator[Detail]:
         if _fold(value) in folded:
             for found in _any_spelling(value).finditer(text):
                 # A short id is often a price or a count by chance.
-                if not (kind == "NUMBER" and _QUANTITY.match(text, found.start())):
+                if not (kind == "NUMBER" and _is_within(found, quantities)):
                     yield _detail(kind, found)
 
 
@@ -270,17 +278,10 @@ def _known_names(text: str, known: KnownDetails) -> Iterator[Detail]:
             yield _detail("NAME", word)
 
 
-def _is_called_ours(text: str, detail: Detail, theirs: list[Detail]) -> bool:
-    if detail.kind not in ("EMAIL", "PHONE", "ADDRESS", "IBAN", "NUMBER"):
-        return False
-    if any(each.start < detail.end and detail.start < each.end for each in theirs):
-        return False
-    if detail.kind == "NUMBER":  # as a part of one of the others
-        around = (
-            e for e in _by_form(text) if e.kind != "NUMBER" and e.start <= detail.start < e.end
-        )
-        return any(_is_called_ours(text, each, theirs) for each in around)
-    return bool(_ROLE_MAILBOX.match(detail.text) or _IS_OURS.search(text[: detail.start]))
+def _is_called_ours(text: str, detail: Detail) -> bool:
+    is_contact = detail.kind in ("EMAIL", "PHONE", "ADDRESS", "IBAN")
+    before = text[max(detail.start - _LONGEST, 0) : detail.start]
+    return is_contact and bool(_ROLE_MAILBOX.match(detail.text) or _IS_OURS.search(before))
 
 
 def _merged(text: str, found: list[Detail]) -> list[Detail]:
