@@ -87,12 +87,16 @@ def test_an_answer_that_fails_again_is_changed_and_not_doubled(admin, assistant,
     id = admin.post(f"{path}/answer", json={"text": ANSWER}).json()["document_id"]
     assert admin.get(f"/knowledge/{id}").json()["assistant_ids"] == [assistant]
 
-    assert ask(admin, QUESTION, other, staff=["Only on Fridays."]) == NO_ANSWER
+    assert (
+        ask(admin, "Do you have a vegan menu today?", other, staff=["Only on Fridays."])
+        == NO_ANSWER
+    )
 
     assert the_gap(admin) == path
     assert admin.get(f"{path}/draft").json()["text"] == f"{ANSWER}\n\nOnly on Fridays."
     assert admin.post(f"{path}/answer", json={"text": "On Fridays."}).json()["document_id"] == id
     assert [ask(admin, QUESTION, each) for each in (assistant, other)] == ["On Fridays."] * 2
+    assert found(admin, "today") == "On Fridays."
     assert len(admin.items(f"/knowledge/{id}/versions")) == 2
 
 

@@ -75,7 +75,7 @@ async def answer_gap(app: Services, by: Actor, id: int, answer: NewAnswer) -> An
         return text if answer.keep_details else await redactor.clean_question(text)
 
     draft = await draft_from(material, redactor)
-    question = await cleaned(answer.question) if answer.question else draft.question
+    question = await cleaned(answer.question or "") or draft.question
     if answer.wordings is None:
         wordings = [draft.question, *draft.wordings]
     else:

@@ -106,7 +106,8 @@ def as_document_text(wordings: list[str], answer: str) -> str:
 
     No model gets that heading, so none can quote one customer's words to another.
     """
-    return f"{_HEADING}{_BETWEEN_WORDINGS.join(wordings)}\n\n{answer}" if wordings else answer
+    below = re.sub(r"(?m)^# ", "## ", answer)
+    return f"{_HEADING}{_BETWEEN_WORDINGS.join(wordings)}\n\n{below}" if wordings else answer
 
 
 def read_answer(conn: sa.Connection, document: Document) -> Draft:
