@@ -17,7 +17,7 @@ from tests.support.shop import booking_tool
 # Any other route is for admins alone.
 _OPEN_TO = {
     "operator": r"GET /(assistants|tools|knowledge|channels|conversations|calls|approvals|actions"
-    r"|staff|contacts)(?!.*/export).*|PATCH /conversations/\{id\}"
+    r"|staff|contacts|gaps|statistics)(?!.*/(export|draft)).*|PATCH /conversations/\{id\}"
     r"|POST /(conversations/\{id\}/(messages|notes|suggestion)|approvals/\{id\}|actions/\{id\})",
     "backend": r"GET /(conversations|approvals).*"
     r"|POST /(conversations|conversations/\{id\}/(messages|updates|rating)|approvals/\{id\})",
@@ -38,6 +38,8 @@ def ids(admin, backend, model):
     model.will(calls(call("book", {"guests": 2}), call("refund", {"guests": 2})))
     chat = admin.chat()
     chat.say("Both")
+    model.will(says("I do not know."))
+    admin.chat(None, chat.created["assistant_id"]).say("Do you have a vegan menu?")
     add(admin, title="Parking", text="Parking is free.")
     admin.create("/channels", kind="widget", assistant_id=chat.created["assistant_id"], config={})
     admin.create("/webhooks", url=backend.url, events=["handoff"])
@@ -65,7 +67,7 @@ def test_each_refuses_a_stranger_a_lower_role_and_another_account(server, ids):
         url = re.sub(r"\{\w+\}", "1", path.replace("{id}", str(ids(kind))) if "{" in path else path)
         body = (
             {"text": "x"}
-            if path.endswith(("/messages", "/notes", "/updates"))
+            if path.endswith(("/messages", "/notes", "/updates", "/answer"))
             else _BODIES.get(kind, {})
         )
         expected = {callers[None]: 401} | ({other: 404} if "{" in path else {})
@@ -75,7 +77,8 @@ def test_each_refuses_a_stranger_a_lower_role_and_another_account(server, ids):
         for client, status in expected.items():
             if (got := client.request(method, url, json=body).status_code) != status:
                 wrong.append((method, path, status, got))
-        if method == "GET" and path == f"/{kind}" and kind not in ("staff", "tokens", "audit"):
+        is_list = method == "GET" and path == f"/{kind}" and kind != "statistics"
+        if is_list and kind not in ("staff", "tokens", "audit"):
             assert other.items(path) == [], path
 
     assert len(every) > 70

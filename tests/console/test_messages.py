@@ -70,6 +70,7 @@ FOR_THE_MODEL = (
     "knowledge/readers/interface.py:TOO_LARGE",
     "knowledge/readers/interface.py:UNKNOWN_KIND",
     "language/detection.py",
+    "language/keywords.py",
     "language/vocabulary/",
     "llm/embedding/remote.py",
     "llm/framing.py",
