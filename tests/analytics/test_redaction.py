@@ -22,7 +22,7 @@ ORDER = {
 def cleaned(text, replace):
     known = KnownDetails()
     text, names = strip_courtesies(text)
-    for name in ("Anna Müller", "Will Rose", "Олена", "田中", *names):
+    for name in ("Anna Müller", "Will Rose", "Can Doe", "Олена", "田中", *names):
         known.add_name(name)
     known.add_value("+49 171 2345678", "PHONE")
     known.add_text("It is order A-17, for my PS5. Write to info@becker.example")
@@ -54,6 +54,7 @@ def cleaned(text, replace):
         ("We are sending it to 12 Elm Road.", "We are sending it to [ADDRESS]."),
         ("Let us know if 555-123-4567 is right.", "Let us know if [PHONE] is right."),
         ("Reservation ID: UHDAHF (DOB 1970-06-06)", "Reservation ID: [NUMBER] (DOB [DETAIL])"),
+        ("We gave will rose and Can a table.", "We gave [NAME] and [NAME] a table."),
         ("Sie wohnen Am Markt 3, 04109 Leipzig.", "Sie wohnen [ADDRESS]."),
         ("Refunded to DE89 3704 0044 0532 0130 00 now.", "Refunded to [IBAN] now."),
         ("Card 4111 1111 1111 1111, ending in 1111.", "Card [NUMBER], ending in [NUMBER]."),
@@ -103,6 +104,7 @@ def test_what_makes_a_reply_useful_stays(reply):
         ("Can I change order 48213? You can reach me at jo@mail.example.", "Can I change order?"),
         ("Guten Tag, mein Name ist Ali Yılmaz, haben Sie Parkplätze?", "Haben Sie Parkplätze?"),
         ("I'm vegan. What can I eat?", "I'm vegan. What can I eat?"),
+        ("Do you deliver? Can I pay by card?", "Do you deliver? Can I pay by card?"),
         ("Hello do you deliver", "Do you deliver"),
     ],
 )

@@ -1,6 +1,7 @@
 """Answers a gap with a document in the knowledge, dismisses it, or opens it again."""
 
 import asyncio
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
@@ -29,6 +30,7 @@ from deskhand.services import Services
 
 _INDEXING_SECONDS = 20  # that a request waits for its answer to be searchable
 _POLL_SECONDS = 0.05
+_MAY_BE_CHANCE = re.compile(r"[^\W\d]+|.{1,4}")  # one word, or a short number
 
 
 class NewAnswer(Input):
@@ -122,9 +124,9 @@ def _refuse_placeholders(answer: NewAnswer) -> None:
 
 
 async def _details_of_askers(redactor: Redactor, text: str) -> list[str]:
-    """Return what is surely a detail of someone who asked. One word of a name may be chance."""
-    found = [each for each in await redactor.find(text) if each.is_known]
-    return [each.text for each in found if each.kind != "NAME" or " " in each.text]
+    """Return what is surely a detail of someone who asked."""
+    found = (each.text for each in await redactor.find(text) if each.is_known)
+    return [each for each in found if not _MAY_BE_CHANCE.fullmatch(each)]
 
 
 def _save(conn: sa.Connection, by: Actor, id: int, fields: DocumentFields) -> Gap:

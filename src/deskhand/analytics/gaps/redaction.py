@@ -11,6 +11,7 @@ from typing import Any, Literal, get_args
 import regex
 from anyascii import anyascii
 
+from deskhand.language.common_words import SENTENCE_WORDS
 from deskhand.language.courtesies import NAME, TITLE, strip_courtesies
 from deskhand.language.personal_details import (
     EMAIL,
@@ -87,10 +88,11 @@ _QUANTITY = regex.compile(
 _WORD = regex.compile(r"[\p{L}\p{M}]{2,}")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]{2,}")
 _AFTER_DETERMINER = regex.compile(r"(?i)(?<=\b(?:the|an?|y?our|unser\w*|eine?[mnrs]?) )")
+_OPENS_CLAUSE = regex.compile(r"(?m)(?<=^|[.,!?] )\w+ (?:I\b|Sie\b|\p{Ll})|\p{Ll}")
 # These names are also a month or a verb.
 _AS_COMMON_WORD = regex.compile(
     r"(?i)(?<=\d\.? |\b(?:in|im|of|from|until|ab|bis) )(?:ma[iy]|april|june|august)\b"
-    r"|(?:ma[iy]|april|june|august) \d|(?:may|will) (?:i|we|you|it|be)\b"
+    r"|(?:ma[iy]|april|june|august) \d|may (?:i|we|you|it|be)\b"
 )
 # What a contact or a token is called that has no name.
 _ROLES = {"team", "support", "service", "admin", "staff", "customer", "guest", "visitor", "test"}
@@ -146,7 +148,10 @@ class KnownDetails:
     values: dict[str, DetailKind] = field(default_factory=dict)
 
     def add_name(self, name: str) -> None:
-        self.names |= {_fold(part) for part in name_parts(name) if part not in _ROLES}
+        parts = [part for part in name_parts(name) if part not in _ROLES]
+        self.names.update(*map(_spellings, parts))
+        if len(parts) > 1:
+            self.add_value(name, "NAME")
         self.values |= dict.fromkeys(_UNSPACED.findall(name), "NAME")
 
     def add_value(self, value: str, kind: DetailKind = "DETAIL") -> None:
@@ -217,9 +222,13 @@ def _capitalized(text: str) -> str:
 
 
 def _fold(text: str) -> str:
-    """Return a text's letters and digits, so that "Müller" equals "Mueller" and "MULLER"."""
-    plain = regex.sub(r"[^a-z\d]", "", anyascii(text).lower())
-    return regex.sub(r"(?<=[aou])e", "", plain)
+    """Return a text's letters and digits, in ASCII and lower case."""
+    return regex.sub(r"[^a-z\d]", "", anyascii(text).lower())
+
+
+def _spellings(name: str) -> set[str]:
+    """Return a name folded, so that "Müller" meets both "Muller" and "Mueller"."""
+    return {_fold(name), _fold(regex.sub(r"(?i)[äöü]", r"\g<0>e", name))}
 
 
 def _any_spelling(value: str) -> regex.Pattern[str]:
@@ -266,7 +275,7 @@ def _known_names(text: str, known: KnownDetails) -> Iterator[Detail]:
     has_capitals = text != text.lower()
     for word in _WORD.finditer(text):
         folded = _fold(word[0])
-        is_name = folded in known.names
+        is_name = not known.names.isdisjoint(_spellings(word[0]))
         if word[0][0].isupper():  # with an ending, as in "Annas" or "Олені"
             is_name |= folded.removesuffix("s") in known.names
             if not word[0].isascii() and len(folded) > _SHORTEST + 1:
@@ -274,6 +283,8 @@ def _known_names(text: str, known: KnownDetails) -> Iterator[Detail]:
         elif has_capitals and word[0].islower():  # "rose" and "will" are then words
             is_name &= bool(regex.match(r"(?<=, |\A)\w+(?:[,.!?]|\Z)", text, pos=word.start()))
         is_word = any(p.match(text, word.start()) for p in (_AFTER_DETERMINER, _AS_COMMON_WORD))
+        # So "Can you" is no name, also when Can Yılmaz asks.
+        is_word |= folded in SENTENCE_WORDS and bool(_OPENS_CLAUSE.match(text, word.start()))
         if is_name and not is_word:
             yield _detail("NAME", word)
 
