@@ -90,6 +90,7 @@ def test_the_tutorial_works_as_it_is_written(browser, installation, shop):
         assert "**Create account**" in PAGE
         create_first_account(page, installation, "Lumen Lamps", "Admin")
         expect(page.get_by_role("navigation", name="Menu")).to_be_visible()
+        page.wait_for_load_state()
         take_picture(page, "console")
 
         press(page, "Assistants")
