@@ -229,7 +229,7 @@ class TestWithAnEmbedder:
 
     @pytest.mark.full
     def test_a_reader_does_not_wait_for_ever(self, admin, ask, embedder):
-        embedder.answer = lambda _: embedder.closing.wait()
+        embedder.answer = lambda request: embedder.closing.wait() and embedder.embed(request)
         ask(VEGAN), ask(VEGAN)
         assert listed(admin) == [(VEGAN, 2)]
 
