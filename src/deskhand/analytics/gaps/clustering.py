@@ -77,7 +77,7 @@ def _whiten(vectors: Vectors, distinct: list[int]) -> _Matrix:
     white: _Matrix = centered - (centered @ directions.T * damping) @ directions
     # A gap's mean is shorter than its questions, by their spread. It must stay so.
     spread = _SPREAD_KEPT * np.maximum(1 - (vectors**2).sum(axis=1), 0)
-    return white / np.sqrt((white**2).sum(axis=1) + spread + 1e-9)[:, None]
+    return np.asarray(white / np.sqrt((white**2).sum(axis=1) + spread + 1e-9)[:, None])
 
 
 def _above_neighbours(vectors: _Matrix, distinct: list[int]) -> _Matrix:

@@ -151,7 +151,8 @@ def store_places(conn: sa.Connection, plan: Plan) -> bool:
     if not lock_gaps_at(conn, plan.account_id, plan.revision):
         return False
     _set_vectors(conn, plan.method, plan.vectors)
-    moves, changed, heirs = [], set(), {}
+    moves, changed = [], set()
+    heirs: dict[int, int] = {}  # where the questions of a gap went
     for group in plan.groups:
         adding = gaps.insert().values(account_id=plan.account_id).returning(gaps.c.id)
         gap_id = group.gap_id or conn.execute(adding).scalar_one()
