@@ -416,7 +416,7 @@ def gaps(c, w):
     c.open(path).submit("/gaps/{id}/dismiss")
     c.open("/gaps?status=dismissed").open(path).submit("/gaps/{id}/reopen")
     answer = {"question": KEEP, "wordings": "Kocht ihr pflanzlich?"}
-    answer |= {"readers": "chosen", "assistant_ids": True}
+    answer |= {"readers": "chosen", "assistant_ids": {"1"}}
     c.open(path).refuse("/gaps/{id}/answer", answer | {"text": "Ja, [NAME]."})
     c.submit("/gaps/{id}/answer", answer | {"text": "Ja, jeden Tag."})
     assert w.get(path)["status"] == "answered"
