@@ -65,6 +65,7 @@ def labelled_messages():
         "answer": lambda text: judge(text) == ("resolved", False),
         "asks_back": lambda text: judge(text) == ("unanswered", False),
         "complaint": lambda text: read_customer(text).complains,
+        "no_complaint": lambda text: not read_customer(text).complains,
         "small_talk": lambda text: (
             assess(log_of(Message("customer", text))).outcome == "no_request"
         ),

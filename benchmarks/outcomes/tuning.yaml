@@ -11,6 +11,12 @@ no_answer:
   - I'm not able to confirm whether dogs are allowed. Our team can tell you more.
   - Good question! I don't have specific details on the warranty for that model.
   - That isn't covered in the material I have.
+  - I looked, but there's nothing in our help centre about trade-ins.
+  - Sorry, I don't have pricing details for the business plan.
+  - I'm not certain whether that part fits your model, so please check with our workshop.
+  - I couldn't locate any guidance on shipping to Norway.
+  - That's a question I can't answer, unfortunately.
+  - I wish I could help, but I have no information about the lift.
   de:
   - Dazu liegen mir leider keine Informationen vor.
   - Ob die Terrasse beheizt ist, geht aus meinen Unterlagen nicht hervor.
@@ -20,6 +26,11 @@ no_answer:
   - Zu veganen Gerichten habe ich leider keine näheren Angaben.
   - Das entzieht sich meiner Kenntnis.
   - Ob Hunde erlaubt sind, kann ich Ihnen nicht mit Sicherheit sagen.
+  - Zur Altgeräterücknahme finde ich leider keine Informationen.
+  - Ob das Teil zu Ihrem Modell passt, weiß ich leider nicht.
+  - Hierzu kann ich Ihnen leider keine Auskunft geben.
+  - Dazu steht in unserer Hilfe leider nichts.
+  - Leider habe ich keine Details zu den Firmenpreisen.
   es:
   - Lo siento, no dispongo de esa información.
   - No he podido encontrar detalles sobre descuentos para estudiantes.
@@ -27,6 +38,10 @@ no_answer:
   - Lamentablemente no cuento con información sobre el menú vegano.
   - No sabría decirle si se admiten perros.
   - Me temo que no puedo confirmar si la terraza tiene calefacción.
+  - No encuentro nada sobre envíos a Noruega.
+  - Por ahora no tengo los precios del plan de empresa.
+  - Lo lamento, esa pregunta no la puedo responder.
+  - No tengo información al respecto.
   fr:
   - Je suis désolé, je ne dispose pas de cette information.
   - Je n'ai malheureusement pas pu trouver de détails à ce sujet.
@@ -34,6 +49,10 @@ no_answer:
   - Je n'ai trouvé aucune information sur un menu végétalien.
   - Je ne suis pas en mesure de répondre à cette question.
   - Je ne saurais vous dire si les chiens sont acceptés.
+  - Je n'ai pas d'informations sur la livraison en Norvège.
+  - Malheureusement, j'ignore si cette pièce est compatible.
+  - Je ne peux malheureusement pas vous renseigner sur ce point.
+  - Rien dans notre aide n'en parle.
   it:
   - Mi dispiace, non dispongo di questa informazione.
   - Purtroppo non so dirle se la terrazza è riscaldata.
@@ -41,6 +60,10 @@ no_answer:
   - Non ho trovato informazioni su un menù vegano.
   - Al momento non sono in grado di rispondere a questa domanda.
   - Non mi risulta nulla in merito agli sconti per studenti.
+  - Non ho dettagli sulle spedizioni in Norvegia.
+  - Purtroppo non posso aiutarla su questo punto.
+  - Non sono sicuro che il pezzo sia compatibile.
+  - Su questo non ho trovato nulla.
   pt:
   - Desculpe, não tenho essa informação no momento.
   - Infelizmente não foi possível encontrar detalhes sobre isso.
@@ -48,6 +71,10 @@ no_answer:
   - Não encontrei informações sobre um cardápio vegano.
   - Não saberia dizer se o terraço é aquecido.
   - Lamento, mas não consigo responder a essa pergunta.
+  - Não possuo detalhes sobre entregas na Noruega.
+  - Infelizmente não sei se a peça é compatível.
+  - Essa informação eu não tenho.
+  - Não consegui localizar nada sobre trocas.
   nl:
   - Daar heb ik helaas geen informatie over.
   - Dat durf ik niet te zeggen.
@@ -55,6 +82,10 @@ no_answer:
   - Ik kon helaas niets vinden over een veganistisch menu.
   - Of honden welkom zijn, weet ik helaas niet.
   - Die vraag kan ik helaas niet voor u beantwoorden.
+  - Ik heb geen gegevens over verzending naar Noorwegen.
+  - Ik weet niet zeker of dat onderdeel past.
+  - Daar kan ik u helaas niet mee helpen.
+  - Hierover is bij mij niets bekend.
   pl:
   - Niestety nie posiadam takich informacji.
   - Nasza dokumentacja nie wspomina o zniżkach studenckich.
@@ -62,6 +93,10 @@ no_answer:
   - Nie udało mi się znaleźć informacji o menu wegańskim.
   - Przykro mi, ale nie znam odpowiedzi na to pytanie.
   - Nie jestem w stanie potwierdzić, czy można przyjść z psem.
+  - Nie mam danych o wysyłce do Norwegii.
+  - Niestety nie wiem, czy ta część pasuje.
+  - W tej sprawie nie mogę niestety pomóc.
+  - Nie znalazłam nic na ten temat.
   tr:
   - Maalesef bu konuda bilgim yok.
   - Belgelerimizde öğrenci indirimi belirtilmemiş.
@@ -69,6 +104,10 @@ no_answer:
   - Vegan menü hakkında herhangi bir bilgiye ulaşamadım.
   - Üzgünüm, bu sorunun cevabını bilmiyorum.
   - Elimde bununla ilgili bir bilgi bulunmuyor.
+  - Norveç'e gönderim hakkında bilgi bulamadım.
+  - Bu parçanın uyup uymadığından emin değilim.
+  - Ne yazık ki bu konuda yardımcı olamıyorum.
+  - Bununla ilgili bir kayda rastlamadım.
   uk:
   - На жаль, я не маю такої інформації.
   - У нашій документації не вказано, чи є знижки для студентів.
@@ -76,6 +115,10 @@ no_answer:
   - Мені не вдалося знайти інформацію про веганське меню.
   - Вибачте, у мене немає відповіді на це запитання.
   - На жаль, цього я вам не підкажу.
+  - Я не знайшов відомостей про доставку до Норвегії.
+  - На жаль, не знаю, чи підійде ця деталь.
+  - Із цим питанням я, на жаль, не зможу допомогти.
+  - Про це в нашій довідці нічого немає.
 answer:
   en:
   - We don't have a vegan menu, but the risotto can be made vegan.
@@ -86,6 +129,11 @@ answer:
   - You don't need any further information to collect it.
   - I can't cancel an order that has shipped, but you can return it for free.
   - Thanks for asking, we open at nine.
+  - We don't ship to Norway at the moment.
+  - 'No worries if you''re not sure: returns are free for 30 days.'
+  - The part doesn't fit models built before 2019.
+  - We have no minimum order. Would you like the price list?
+  - I understand, and yes, the lift goes to every floor.
   de:
   - Wir haben leider keine vegane Karte.
   - Wir speichern keine Angaben zu Ihrer Karte.
@@ -93,46 +141,66 @@ answer:
   - Für die Abholung sind keine weiteren Angaben nötig.
   - Am Freitag ist nichts mehr frei. Möchten Sie am Samstag kommen?
   - Wenn Sie Ihre Größe nicht wissen, hilft unsere Tabelle.
+  - Nach Norwegen liefern wir zurzeit nicht.
+  - Wir haben keinen Mindestbestellwert. Möchten Sie die Preisliste?
+  - Ihre Daten geben wir nicht an Dritte weiter.
+  - Ich kann Ihnen das Modell leider nicht in Rot anbieten, nur in Blau.
   es:
   - No tenemos menú vegano.
   - No se admiten perros en la terraza.
   - No guardamos los datos de su tarjeta.
   - Si no se presenta, la reserva se cancela a los 15 minutos.
+  - Por ahora no enviamos a Noruega.
+  - No hay pedido mínimo. ¿Quiere la lista de precios?
   fr:
   - Nous n'avons pas de menu végétalien.
   - Nous ne conservons aucune donnée concernant votre carte.
   - Non, il n'y a pas de parking. Puis-je vous aider pour autre chose ?
   - Vous n'avez pas besoin d'autres informations pour le retrait.
+  - Nous ne livrons pas en Norvège pour le moment.
+  - Il n'y a aucun minimum de commande. Voulez-vous nos tarifs ?
   it:
   - Non abbiamo un menù vegano.
   - Non conserviamo i dati della sua carta.
   - No, non ci sono parcheggi. Posso aiutarla con altro?
   - Per il ritiro non servono altre informazioni.
+  - Al momento non spediamo in Norvegia.
+  - Non c'è un ordine minimo. Vuole il listino?
   pt:
   - Não temos cardápio vegano.
   - Não guardamos os dados do seu cartão.
   - Não há estacionamento no local. Posso ajudar em algo mais?
   - Não é preciso informar mais dados para a retirada.
+  - No momento não enviamos para a Noruega.
+  - Não há pedido mínimo. Quer a tabela de preços?
   nl:
   - We hebben geen veganistisch menu.
   - Voor het afhalen is geen extra informatie nodig.
   - Nee, er is geen parkeerplaats. Kan ik nog iets voor u doen?
   - We bewaren geen gegevens van uw kaart.
+  - We verzenden momenteel niet naar Noorwegen.
+  - Er is geen minimumbedrag. Wilt u de prijslijst?
   pl:
   - Nie mamy menu wegańskiego.
   - Nie przechowujemy danych Twojej karty.
   - Nie, nie ma parkingu. Czy mogę pomóc w czymś jeszcze?
   - Do odbioru nie potrzeba dodatkowych informacji.
+  - Obecnie nie wysyłamy do Norwegii.
+  - Nie ma minimalnej kwoty zamówienia. Czy przesłać cennik?
   tr:
   - Vegan menümüz yok.
   - Kart bilgilerinizi saklamıyoruz.
   - Hayır, otoparkımız bulunmuyor. Başka bir konuda yardımcı olabilir miyim?
   - Teslim almak için ek bilgiye gerek yok.
+  - Şu anda Norveç'e gönderim yapmıyoruz.
+  - Minimum sipariş tutarı yok. Fiyat listesini ister misiniz?
   uk:
   - У нас немає веганського меню.
   - Ми не зберігаємо даних вашої картки.
   - Ні, парковки немає. Чи можу ще чимось допомогти?
   - Для отримання додаткової інформації не потрібно.
+  - Наразі ми не доставляємо до Норвегії.
+  - Мінімальної суми замовлення немає. Надіслати вам ціни?
 asks_back:
   en:
   - I don't know your order number, could you give it?
@@ -180,6 +248,11 @@ complaint:
   - not helpful
   - wow you are really bad at this
   - this bot is a joke
+  - you're no help at all
+  - omg this is so frustrating
+  - did you even read my message
+  - terrible bot
+  - that doesn't help
   de:
   - Das bringt mir gar nichts
   - so ein Schwachsinn
@@ -187,46 +260,74 @@ complaint:
   - nutzloser Bot
   - Das hilft mir jetzt auch nicht weiter
   - Das war nicht die Frage
+  - du verstehst mich einfach nicht
+  - was für ein Schrott
+  - Danach habe ich nicht gefragt
+  - Liest du überhaupt, was ich schreibe?
   es:
   - vaya bot más inútil
   - no me estás entendiendo
   - esto no sirve para nada
   - qué mal servicio
+  - no me ayudas en nada
+  - menuda pérdida de tiempo
+  - siempre respondes lo mismo
   fr:
   - ça ne répond pas à ma question
   - ça sert à rien
   - ce bot est nul
   - vous ne m'aidez pas du tout
+  - tu comprends rien
+  - c'est vraiment nul
+  - vous répondez à côté
   it:
   - che bot inutile
   - così non mi sei di nessun aiuto
   - non hai risposto alla mia domanda
   - servizio pessimo
+  - non capisci niente
+  - sei inutile
+  - rispondi sempre la stessa cosa
   pt:
   - que bot burro
   - péssimo atendimento
   - isso não ajuda em nada
   - você não está entendendo
+  - você não ajuda nada
+  - que perda de tempo
+  - robô inútil
   nl:
   - wat een waardeloze bot
   - hier schiet ik niks mee op
   - dat is geen antwoord op mijn vraag
   - je snapt er niks van
+  - dit helpt niet
+  - domme bot
+  - je luistert niet
   pl:
   - bezużyteczny bot
   - nic mi to nie daje
   - nie o to pytałem
   - ten bot jest do niczego
+  - nic nie rozumiesz
+  - szkoda czasu
+  - głupi bot
   tr:
   - işe yaramaz bot
   - hiçbir şey bilmiyorsun
   - beni anlamıyorsun
   - çok kötü bir hizmet
+  - hiç yardımcı olmadın
+  - saçma sapan cevaplar
+  - aptal bot
   uk:
   - тупий бот
   - від тебе ніякого толку
   - я не про це питав
   - ти мені зовсім не допоміг
+  - ти нічого не розумієш
+  - яка маячня
+  - марний бот
 small_talk:
   en:
   - hey there!
