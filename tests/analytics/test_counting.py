@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
@@ -9,9 +10,11 @@ from deskhand.analytics.counting import count_in_background
 from deskhand.analytics.prices import list_price
 from deskhand.analytics.tables import daily_counts
 from deskhand.base import clock
+from deskhand.conversations.tables import entries
 from deskhand.llm.interface import Usage
-from tests.support.scripted import says
+from tests.support.scripted import call, calls, says
 from tests.support.server import eventually, the_chat
+from tests.support.shop import order_tool
 from tests.support.widget import Visitor, add_widget
 
 OUTCOMES = ("resolved", "unanswered", "handed_over", "no_request")
@@ -90,6 +93,58 @@ def test_the_conversations_behind_a_figure_come_in_pages(server, admin, model):
     assert server.client("backend").get("/statistics").status_code == 403
 
 
+def test_a_damaged_log_counts_as_unanswered_and_holds_up_no_other(server, admin, model):
+    model.always(says("We open at nine."))
+    damaged, sound = admin.chat(), admin.chat()
+    for chat in (damaged, sound):
+        chat.say("When do you open?")
+    server.settle()
+    damage = entries.update().filter_by(conversation_id=1, seq=2).values(body='{"kind": "other"}')
+    server.run(server.app.db.write(lambda conn: conn.execute(damage).rowcount))
+
+    assert outcomes(admin) == {"resolved": 1, "unanswered": 1}
+    assert admin.items("/statistics/conversations", detail="unanswered") == [damaged.id]
+
+
+@pytest.mark.slow
+def test_calls_on_two_days_list_their_conversation_once(server, admin, backend, model):
+    order_tool(admin, backend)
+    chat, start = admin.chat(), clock.now()
+    for days in (0, 1):
+        model.will(calls(call("order_status", {"id": "7"})), says("It has shipped."))
+        with time_machine.travel(start + timedelta(days)):
+            chat.say("Where is order 7?")
+
+    with time_machine.travel(start + timedelta(1)):
+        assert admin.get("/statistics").json()["calls"] == 2
+        for query in ({}, {"day": start.date().isoformat()}):
+            assert admin.items("/statistics/conversations", figure="calls", **query) == [chat.id]
+
+
+@pytest.mark.slow
+def test_the_sums_hold_while_several_readers_count_and_the_zone_changes(server, admin, model):
+    model.always(says("We open at nine."))
+    first = admin.create("/assistants", name="Ada", timezone="Pacific/Kiritimati")["id"]
+    second = admin.create("/assistants", name="Ben", timezone="Pacific/Pago_Pago")["id"]
+
+    def talk(number):
+        admin.chat(assistant_id=second).say("When do you open?")
+        zone = ("Pacific/Kiritimati", "UTC")[number % 2]
+        admin.patch(f"/assistants/{first}", json={"timezone": zone}).raise_for_status()
+        admin.get("/statistics").raise_for_status()
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(talk, range(12)))
+    admin.delete(f"/assistants/{first}").raise_for_status()
+    figures = admin.get("/statistics").json()
+    admin.delete(f"/assistants/{second}").raise_for_status()
+
+    assert (figures["timezone"], figures["resolved"]) == ("Pacific/Pago_Pago", 12)
+    assert outcomes(admin) == {"resolved": 12}
+    (cost,) = admin.get("/statistics").json()["by_model"]
+    assert (cost["assistant"], cost["input_tokens"] + cost["output_tokens"]) == ("Ben", 12 * 110)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "usage", "dollars"),
@@ -101,7 +156,7 @@ def test_the_conversations_behind_a_figure_come_in_pages(server, admin, model):
         ("azure:my-deployment", Usage(1_000, 100), None),
         ("ollama:mistral-7b", Usage(1_000, 100), None),
         ("mistral-7b", Usage(1_000, 100), None),  # on a server of one's own
-        ("gpt-oss-20b", Usage(1_000, 100), None),
+        ("GPT-OSS-20b", Usage(1_000, 100), None),
         ("gpt-4o", Usage(), None),
         ("gpt-4o", Usage(10, 10, 500), None),
     ],

@@ -104,6 +104,23 @@ def test_the_api_shows_all_that_the_release_showed(upgraded, release):
         assert "A stalled write" in console.text("/scenarios")
 
 
+def test_its_conversations_get_outcomes_which_a_backup_keeps(upgraded, settings, tmp_path):
+    upgraded.settle()
+    figures = upgraded.admin.get("/statistics").json()
+    listed = upgraded.admin.items("/statistics/conversations", detail="resolved")
+    back_up(Settings(**settings), tmp_path / "new backup")
+    elsewhere = {"data_dir": tmp_path / "elsewhere", "secret_key": SECRET_KEY}
+    restore(Settings(**elsewhere), tmp_path / "new backup", nothing_ran_since=True)
+
+    names = "resolved", "unanswered", "handed_over", "no_request", "complete"
+    assert [figures[name] for name in names] == [2, 3, 3, 2, True]
+    assert sorted(listed) == sorted(upgraded.chats[name].id for name in ("done", "queued"))
+    (restored := Server(**elsewhere)).start()
+    with ExitStack() as stack, Client(restored.url, upgraded.admin.token) as admin:
+        stack.callback(restored.stop)
+        assert admin.get("/statistics").json() == figures
+
+
 def test_each_waiting_request_can_still_be_answered(upgraded, release, backend, model):
     admin, chats = upgraded.admin, upgraded.chats
     model.always(says("Done."))

@@ -6,6 +6,7 @@ is counted again.
 """
 
 import asyncio
+import logging
 import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -32,6 +33,8 @@ from deskhand.conversations.phrasebook import DEFAULT_TIMEZONE
 from deskhand.conversations.tables import conversations, usage
 from deskhand.llm.interface import Usage
 from deskhand.tools.tables import calls
+
+logger = logging.getLogger(__name__)
 
 NANO = 10**9
 _BATCH = 100
@@ -154,7 +157,7 @@ def _read_batch(conn: sa.Connection, account_id: int, only_quiet: bool) -> _Batc
         found = (conn.execute(each.limit(limit)).all() for each in _stale(table, basis, query))
         return next(filter(None, found), [])
 
-    heads = sa.select(*conversations.c["id", "origin", "last_seq"])
+    heads = sa.select(*conversations.c["id", "origin", "last_seq", "created_at", "updated_at"])
     requests = first_stale(usage, sa.select(usage), "at", 4 * _BATCH)
     return _Batch(
         basis,
@@ -177,14 +180,31 @@ def _judge(conn: sa.Connection, basis: _Basis, heads: Sequence[_Row]) -> list[_C
     for call in conn.execute(OWN_CALLS.where(calls.c.conversation_id.in_(ids))):
         traces[call.conversation_id].append(call)
     counted, size = [], 0
-    for id, origin, last_seq in heads:
-        start, episodes = starts.get(id, 1), []
-        if origin in CUSTOMER_ORIGINS and (entries := log.read(conn, id, start - 1, last_seq)):
-            episodes = list(count_episodes(entries, traces[id], basis.zone, origin == "channel"))
-        counted.append(_Counted(id, last_seq, start, episodes))
-        if (size := size + last_seq - start) > _BATCH_ENTRIES:
+    for head in heads:
+        start = starts.get(head.id, 1)
+        episodes = _read_episodes(conn, head, start, traces[head.id], basis.zone)
+        counted.append(_Counted(head.id, head.last_seq, start, episodes))
+        if (size := size + head.last_seq - start) > _BATCH_ENTRIES:
             break
     return counted
+
+
+def _read_episodes(
+    conn: sa.Connection, head: _Row, start: int, traces: Sequence[CallRow], zone: ZoneInfo
+) -> list[Episode]:
+    """Count a log from `start` on. One that cannot be judged must not hold up all the others."""
+    if head.origin not in CUSTOMER_ORIGINS or head.last_seq < start:
+        return []
+    try:
+        entries = log.read(conn, head.id, start - 1, head.last_seq)
+        return list(count_episodes(entries, traces, zone, head.origin == "channel"))
+    except sa.exc.SQLAlchemyError:
+        raise
+    except Exception as error:
+        # Only the type, since the error's text may quote the customer.
+        logger.error("Conversation %s counts as unanswered: %s", head.id, type(error).__name__)
+        day = (head.created_at if start == 1 else head.updated_at).astimezone(zone).date()
+        return [Episode(start, Counter([Key(day, "conversations", "unanswered")]), ())]
 
 
 def _cost(row: _Row) -> int | None:

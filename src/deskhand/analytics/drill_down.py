@@ -78,7 +78,10 @@ def _describe(conn: sa.Connection, conversation_id: int, day: date) -> CountedCo
     start = conn.scalar(sa.select(sa.func.max(c.episode_seq)).where(own, c.day <= day)) or 1
     query = sa.select(c.figure, c.detail).where(own, c.episode_seq == start)
     details: dict[str, str] = dict(conn.execute(query).all())
-    first = log.read(conn, conversation_id, start - 1, _OPENING_ENTRIES)
+    try:
+        first = log.read(conn, conversation_id, start - 1, _OPENING_ENTRIES)
+    except (ValueError, LookupError, TypeError):  # a damaged log is counted, and so it is listed
+        first = []
     opening = " ".join(each.preview for each in log.customer_messages(first).values())
     return CountedConversation(
         conversation,
@@ -96,6 +99,11 @@ def _find_contributors(
     query = query.where(day.between(days[0], days[-1]), id.is_not(None))
     if wanted.detail:
         query = query.filter_by(detail=wanted.detail)
+    # A conversation with calls on several days is listed on the last of them.
+    later = contributions.alias()
+    same = ["conversation_id", "episode_seq", "figure", *(["detail"] if wanted.detail else [])]
+    is_same = (later.c[name] == contributions.c[name] for name in same)
+    query = query.where(~sa.exists().where(*is_same, later.c.day > day, later.c.day <= days[-1]))
     if window.cursor is not None:
         ordinal, last_id = divmod(window.cursor, _IDS_A_DAY)
         query = query.where(sa.tuple_(day, id) < (_day(ordinal), last_id))

@@ -18,7 +18,8 @@ def list_price(model: str, usage: Usage, at: datetime) -> Decimal | None:
     provider, name = split_prefix(model)
     if provider == "local":
         return Decimal()
-    is_closed = name.lower().startswith(_CLOSED_MODELS) and not name.startswith(_OPEN_MODELS)
+    lowered = name.lower()
+    is_closed = lowered.startswith(_CLOSED_MODELS) and not lowered.startswith(_OPEN_MODELS)
     if not (provider or is_closed) or not usage.input_tokens:  # some servers report no tokens
         return None
     tokens = genai_prices.Usage(
