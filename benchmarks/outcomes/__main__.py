@@ -13,6 +13,7 @@ import time
 import timeit
 from collections import Counter
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
 
 import yaml
@@ -108,10 +109,15 @@ def airline(folder):
     runs = [run for run in runs if run["task"] % 2 != TUNE]
     logs = [airline_log(run["messages"]) for run in runs]
     messages = [each.body for log in logs for each in log if isinstance(each.body, Message)]
-    replies = [each.text for each in messages if each.author == "assistant"]
+    replies = [
+        (entry.body.text, isinstance(before.body, ToolResult))
+        for log in logs
+        for before, entry in pairwise(log)
+        if isinstance(entry.body, Message) and entry.body.author == "assistant"
+    ]
     said = [each.text for each in messages if each.author == "customer"]
     report(
-        "tau-airline: reply taken for no admission", replies, lambda t: not read_reply(t).admission
+        "tau-airline: reply taken for no admission", replies, lambda t: not read_reply(*t).admission
     )
     report(
         "tau-airline: message taken for no complaint",

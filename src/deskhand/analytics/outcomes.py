@@ -29,7 +29,7 @@ from deskhand.conversations.unanswered import asks_for_person
 from deskhand.language.dialogue_acts import read_customer, topic_words
 from deskhand.tools.fields.slugs import HANDOFF, WITHDRAW
 
-VERSION = 1  # raise it when `assess` changes, and stored conversations are counted again
+VERSION = 2  # raise it when `assess` changes, and stored conversations are counted again
 MAX_OPEN_QUESTIONS = 5  # of one conversation, so that one visitor cannot fill the list of gaps
 _MAX_STAFF_REPLIES = 5  # for one question
 _LOOK_BACK = 20  # earlier failures or handoffs that anything is compared with, to stay linear
@@ -111,6 +111,8 @@ class _Call:
         result, is_read = self.result, not self.result.action
         has_wrong_values = result.outcome == "invalid" or result.rejected or found_nothing(result)
         if success.entry.tool != self.entry.tool:  # the assistant found another way to the facts
+            if success.entry.tool in _EMPTY:
+                return False  # a document does not stand in for a record that was not found
             is_enough = has_wrong_values or bool(success.result.action)
             return is_read and is_enough and success.request is self.request
         if have_same_subject(self.entry.arguments, success.entry.arguments):
@@ -204,6 +206,8 @@ class _Reader:
         call = _Call(entry, result, self.requests.last, self._last_message)
         if entry.tool in _NOT_JUDGED:
             return
+        if entry.tool not in _EMPTY:
+            self.requests.own_call_ended()
         if entry.tool in _EMPTY and result.text.startswith(_EMPTY[entry.tool]):
             self.requests.found_nothing(str(entry.arguments.get("query", "")))
         elif result.outcome == "ok":
@@ -217,13 +221,12 @@ class _Reader:
             self.requests.call_failed()
 
     def _call_succeeded(self, call: _Call) -> None:
-        self.failures[-_LOOK_BACK:] = [
-            each
-            for each in self.failures[-_LOOK_BACK:]
-            # A document does not stand in for a record that was not found.
-            if (call.entry.tool in _EMPTY and each.entry.tool != call.entry.tool)
-            or not each.is_made_good_by(call)
-        ]
+        recent, self.failures[-_LOOK_BACK:] = self.failures[-_LOOK_BACK:], []
+        for each in recent:
+            if not each.is_made_good_by(call):
+                self.failures.append(each)
+            elif each.request:
+                each.request.make_good()
         if call.result.action:
             self.requests.action_succeeded()
         else:
@@ -316,6 +319,7 @@ def _outcome(reader: _Reader, shortfalls: Sequence[Request]) -> ConversationOutc
         or any(each.status != "approved" for each in reader.approvals.values())
         or (requests.last and requests.last.is_hanging)
         or requests.wants_person
+        or requests.has_refusal
         or reader.undelivered
         or reader.rating == "bad"
     )

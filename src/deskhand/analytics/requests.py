@@ -22,7 +22,8 @@ Progress = Literal[
     "passed_on",  # to staff
     "answered",
     "done",  # an action succeeded
-    "dropped",  # the customer took it back, or the assistant would not do it
+    "dropped",  # the customer took it back, or left it
+    "refused",  # the assistant would not do it
 ]
 Lack = Literal["nothing_found", "no_answer"]
 
@@ -53,6 +54,7 @@ class Request:
     empty_search: str | None = None  # the query, while nothing else has been found
     admission: str = ""  # in which the assistant said that it has no answer
     call_failed: bool = False  # so the admission is no sign of missing knowledge
+    has_call: bool = False  # of the business's own tools
     complained: bool = False
     thanked: bool = False
     rephrases: bool = False  # the request before it
@@ -93,6 +95,12 @@ class Request:
     def topic(self) -> frozenset[str]:
         return question.topic if (question := self.question) else frozenset()
 
+    def make_good(self) -> None:
+        """Forget what the assistant said about a failed call, since that has now succeeded."""
+        if self.call_failed:
+            self.admission, self.call_failed = "", False
+            self.progress = "dropped" if self.progress == "refused" else self.progress
+
     def repeats(self, earlier: "Request") -> bool:
         """Return whether it asks the same again, perhaps with more words or with fewer."""
         new, old = self.topic, earlier.topic
@@ -115,6 +123,12 @@ class Requests:
     @property
     def last(self) -> Request | None:
         return self.all[-1] if self.all else None
+
+    @property
+    def has_refusal(self) -> bool:
+        """Whether the assistant refused something, and no action has succeeded since."""
+        since = takewhile(lambda each: each.progress != "done", reversed(self.all))
+        return any(each.progress == "refused" for each in since)
 
     def find_unsettled(self, about: str = "") -> Request | None:
         """Return the last request that is still of concern, or an earlier one that `about` names.
@@ -194,7 +208,8 @@ class Requests:
     def assistant_wrote(self, message: Message) -> None:
         if not (self._is_due or self._closing):
             return  # it returns a greeting or thanks
-        reply = read_reply(message.text)
+        after_call = self._is_due and self.all[-1].has_call
+        reply = read_reply(message.text, after_call)
         if reply.admission or (reply.asks_back and not reply.informs):
             self._take_up_closing()
         if not (self._is_due and (request := self.last)):
@@ -212,15 +227,19 @@ class Requests:
     def _progress_after(self, reply: Reply, request: Request, text: str) -> Progress:
         is_question = any(each.is_question for each in request.wordings)
         # A passage that is quoted may begin with a question of its own.
-        informs = reply.informs or (self._has_found and not text.rstrip().endswith("?"))
+        quotes = self._has_found and "?" in text and not text.rstrip().endswith("?")
+        informs = reply.informs or quotes
         if reply.asks_back:
             return "answered" if is_question and informs else "asked_back"
         if reply.stalls and not self._has_found:
             return "asked_back" if is_question else "dropped"
         # They were asked for a detail and said "no" or "thanks, later", and nothing came of it.
         has_left_it = self._response == "closing" or (self._response == "no" and not is_question)
-        is_dropped = (has_left_it and not self._has_found) or (reply.refuses and not is_question)
-        return "dropped" if is_dropped else "answered"
+        if has_left_it and not self._has_found:
+            return "dropped"
+        # "Can you refund it?" is a request too, unless a document or a tool gives the reason.
+        is_refused = reply.refuses_outright and not self._has_found
+        return "refused" if is_refused or (reply.refuses and not is_question) else "answered"
 
     def assistant_called(self) -> None:
         """Note a call, which shows that even a "thanks" or a "morning" has asked for something."""
@@ -242,6 +261,10 @@ class Requests:
         """Note that a search or a read gave the assistant something to go by."""
         if (request := self.last) and self._is_due:
             request.empty_search, self._has_found = None, True
+
+    def own_call_ended(self) -> None:
+        if request := self.last:
+            request.has_call = True
 
     def call_failed(self) -> None:
         if request := self.last:

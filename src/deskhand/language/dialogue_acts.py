@@ -6,6 +6,7 @@ answer. The phrases are in `cues/`.
 
 import re
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import Literal
 
 from deskhand.language.common_words import ARTICLES, SENTENCE_WORDS
@@ -28,7 +29,7 @@ _MAX_READ = 2000  # characters of a message, from its two ends
 _MAX_BESIDE = 3  # unknown words beside a complaint or a wish for a person that add no request
 _MAX_LEAD_IN = 20  # words. A longer sentence says more, however it begins.
 _STEM = 5  # letters by which words are compared
-_SENTENCE_END = re.compile(r"(?<=[.!?…])[\"“”»*)]?\s+|\n")
+_SENTENCE_END = re.compile(r"(?<=[.!?…])[\"“”»*)]?\s+|\n|;\s|\s[-–]\s|—|\s(?=¿)")
 _ADDRESS = re.compile(r"(?<!\S)(?:https?://\S+|[^\s@]+@\S+)")
 _COMMAND = re.compile(r"/start\b.*|/\w+(?:@\w+)?", re.DOTALL)
 _DRAWN_OUT = re.compile(r"([^\W\d])\1{2,}")
@@ -42,6 +43,11 @@ _NO_REQUEST = {
     "grumble",
     "person",
     "wants_person",
+}
+_EXCEPTIONS = {
+    "not_thanks": ["thanks"],
+    "not_wants_person": ["wants_person"],
+    "not_no_answer": ["no_answer", "lacks"],
 }
 _STOP_WORDS = {part for word in (*SENTENCE_WORDS, *ARTICLES) for part in split_words(word)}
 
@@ -64,6 +70,7 @@ class Reply:
     proposes: bool = False  # it ends with a question, other than whether there is anything else
     stalls: bool = False  # it says "one moment" or "how can I help?", and nothing of substance
     refuses: bool = False  # it says that it cannot do something
+    refuses_outright: bool = False  # it says so first, and adds no "but"
 
 
 def read_customer(text: str) -> CustomerWords:
@@ -74,10 +81,12 @@ def read_customer(text: str) -> CustomerWords:
     cues = _without_exceptions(list(find_cues(words)))
     roles = {cue.role for cue in cues}
     known = {at for cue in cues if cue.role in _NO_REQUEST for at in range(cue.start, cue.end)}
+    known |= _find_names(text, words, cues)
     rest = [word for at, word in enumerate(words) if at not in known and word[0].isalnum()]
     # A "no" inside "no problem" is none, nor is the "bad" in "not bad".
     alone = set() if rest else _longest(cues)
-    complains = "complaint" in roles or "grumble" in alone
+    grumbles = not rest and "grumble" in _longest([cue for cue in cues if cue.role != "no"])
+    complains = "complaint" in roles or grumbles
     wants_person = "wants_person" in roles or "person" in alone
     is_question = "?" in words or "question" in roles
     act: CustomerAct
@@ -96,10 +105,14 @@ def read_customer(text: str) -> CustomerWords:
     return CustomerWords(act, complains, wants_person, thanks, agrees, "rephrase" in roles)
 
 
-def read_reply(text: str) -> Reply:
-    """Return what a reply of the assistant's does."""
+def read_reply(text: str, after_call: bool = False) -> Reply:
+    """Return what a reply of the assistant's does.
+
+    After a call of the business's own tools, "I could not find that" reports the call's result. It
+    is then no admission, and if the reply says no more, the customer has to try something else.
+    """
     admission = ""
-    informs = asks_back = proposes = False
+    informs = asks_back = proposes = refuses_outright = False
     seen: set[str] = set()
     for sentence in filter(str.strip, _SENTENCE_END.split(_ends(text))):
         words = _words(sentence)
@@ -109,16 +122,22 @@ def read_reply(text: str) -> Reply:
         is_offer = "offer" in roles or ("stalls" in roles and "?" in words)
         proposes = "?" in words and not is_offer
         seen |= roles
-        if not is_conditional and ("no_answer" in roles or ("refers" in roles and not informs)):
+        admits = "no_answer" in roles or ("lacks" in roles and not after_call)
+        if not is_conditional and (admits or ("refers" in roles and not informs)):
             admission = admission or sentence
         elif is_offer:
             continue
         elif "needs" in roles or ("?" in words and not (informs or admission)):
             asks_back = True
-        elif not asks_back and not _is_courtesy(words, cues):
+        elif not (asks_back or "lacks" in roles or _is_courtesy(words, cues)):
+            refuses_outright |= not informs and _is_in_last_clause(words, cues, "refuses")
             informs = True
-    stalls = "stalls" in seen and not informs
-    return Reply(admission, informs, asks_back, proposes, stalls, "refuses" in seen)
+    asks_back |= "lacks" in seen and not (informs or admission)
+    # "Sure" may answer a question, and so may a sentence that begins or ends politely.
+    is_empty = bool(seen & {"greeting", "apology"}) and not seen & {"courtesy", "lead_in", "offer"}
+    stalls = ("stalls" in seen or is_empty) and not informs
+    refuses = "refuses" in seen
+    return Reply(admission, informs, asks_back, proposes, stalls, refuses, refuses_outright)
 
 
 def topic_words(text: str) -> frozenset[str]:
@@ -144,9 +163,9 @@ def _words(text: str) -> list[str]:
 def _without_exceptions(cues: list[Cue]) -> list[Cue]:
     """Drop the cues that share a word with a phrase listed as their exception."""
     barred = {
-        (cue.role.removeprefix("not_"), at)
+        (role, at)
         for cue in cues
-        if cue.role.startswith("not_")
+        for role in _EXCEPTIONS.get(cue.role, ())
         for at in range(cue.start, cue.end)
     }
     if not barred:
@@ -156,6 +175,18 @@ def _without_exceptions(cues: list[Cue]) -> list[Cue]:
 
 def _covered(words: list[str], cues: list[Cue], role: str) -> list[str]:
     return [word for cue in cues if cue.role == role for word in words[cue.start : cue.end]]
+
+
+def _find_names(text: str, words: list[str], cues: list[Cue]) -> set[int]:
+    """Return the positions of the names that are greeted, as in "Hello Ada"."""
+    after = {c.end for c in cues if c.role == "greeting" and words[c.end + 1 :][:1] == [PAUSE]}
+    capitalized = split_words(" ".join(filter(str.istitle, text.split()))) if after else []
+    return {at for at in after if words[at] in capitalized}
+
+
+def _is_in_last_clause(words: list[str], cues: list[Cue], role: str) -> bool:
+    rests = (dropwhile(PAUSE.__ne__, words[cue.end :]) for cue in cues if cue.role == role)
+    return any(not any(map(str.isalnum, rest)) for rest in rests)
 
 
 def _longest(cues: list[Cue]) -> set[str]:
@@ -180,7 +211,7 @@ def _is_courtesy(words: list[str], cues: list[Cue]) -> bool:
     """Return whether a sentence of a reply only leads up to something. A yes or no does not."""
     if len(words) <= _MAX_LEAD_IN and any(cue.role in ("lead_in", "stalls") for cue in cues):
         return True
-    polite = (cue for cue in cues if cue.role in ("small_talk", "thanks", "courtesy"))
+    polite = (cue for cue in cues if cue.role in ("small_talk", "thanks", "courtesy", "apology"))
     known = {at for cue in polite for at in range(cue.start, cue.end)}
     rest = [word for at, word in enumerate(words) if at not in known and word[0].isalnum()]
     is_name = bool(known) and len(rest) == 1 and words[-3:-1] == [rest[0], PAUSE]  # "Thanks, Mia."

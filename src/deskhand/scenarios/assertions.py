@@ -18,6 +18,7 @@ from deskhand.scenarios.definition import (
     ExpectedRefusal,
     ScenarioStep,
 )
+from deskhand.tools.fields.slugs import BUILT_IN
 from deskhand.tools.interface import Result
 from deskhand.tools.rules.expression import Scope
 
@@ -162,7 +163,8 @@ def _check_reply(expect: Expectation, observed: Observation) -> Iterator[Mismatc
     for title in expect.finds:
         if _words(title) not in map(_words, observed.found):
             yield Mismatch("finds", title, "; ".join(observed.found) or "no document")
-    if expect.answers is not None and expect.answers == bool(read_reply(observed.reply).admission):
+    after_call = any(call.tool not in BUILT_IN for call in observed.calls)
+    if expect.answers == bool(read_reply(observed.reply, after_call).admission):
         yield Mismatch("answers", "an answer" if expect.answers else "no answer", reply)
     for phrases in expect.contains:
         if not any(_has_phrase(observed.reply, phrase) for phrase in phrases):

@@ -18,12 +18,13 @@ from deskhand.language.words import PAUSE, split_words
 
 _GAP = " … "
 _MAX_GAP = 6  # words
-# The cue for each of the vocabulary's roles that has one.
+# The cues that the vocabulary gives, each with its roles there.
 _FROM_VOCABULARY = {
-    **dict.fromkeys(["yes", "yes_or_if", "confirm", "agree", "proceed"], "yes"),
-    **dict.fromkeys(["greeting", "farewell", "polite", "praise", "ok"], "small_talk"),
-    **dict.fromkeys(["beside", "opener", "filler", "regret", "hedge"], "filler"),
-    "no": "no",
+    "yes": {"yes", "yes_or_if", "confirm", "agree", "proceed"},
+    "small_talk": {"greeting", "farewell", "polite", "praise", "ok"},
+    "filler": {"beside", "opener", "filler", "regret", "hedge"},
+    "greeting": {"greeting"},
+    "no": {"no"},
 }
 
 
@@ -95,11 +96,12 @@ def _load_trie() -> _Node:
                     part = _Part(role, pattern, position, position == len(stretches) - 1)
                     for phrase in spell_out(stretch, data.get("respellings", {})):
                         root.add(phrase.split(), part)
-    whole = {role: _Part(role, "", 0, True) for role in _FROM_VOCABULARY.values()}
+    whole = {role: _Part(role, "", 0, True) for role in _FROM_VOCABULARY}
     for vocabulary in VOCABULARIES.values():
         for phrase, roles in vocabulary.answers.roles.items():
-            for role in roles & _FROM_VOCABULARY.keys():
-                root.add(phrase.split(), whole[_FROM_VOCABULARY[role]])
+            for role, theirs in _FROM_VOCABULARY.items():
+                if roles & theirs:
+                    root.add(phrase.split(), whole[role])
     for phrase in COURTESIES:
         root.add(split_words(phrase)[:-1], whole["small_talk"])
     return root
