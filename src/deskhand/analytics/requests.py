@@ -23,7 +23,7 @@ Progress = Literal[
     "answered",
     "done",  # an action succeeded
     "dropped",  # the customer took it back, or left it
-    "refused",  # the assistant would not do it
+    "refused",  # the assistant would not do it, or only apologized
 ]
 Lack = Literal["nothing_found", "no_answer"]
 
@@ -58,6 +58,7 @@ class Request:
     complained: bool = False
     thanked: bool = False
     rephrases: bool = False  # the request before it
+    may_greet: bool = False  # the reply will show whether it is only a greeting
     is_reaction: bool = False  # it accepts an offer or complains, and seldom asks for more
 
     @property
@@ -174,6 +175,7 @@ class Requests:
         is_new = not self._goes_on or (self._wants_details and not (is_statement or is_reaction))
         request = self._take_up(is_new)
         request.rephrases |= words.rephrases
+        request.may_greet = is_new and words.may_greet
         request.is_reaction |= is_reaction and is_new
         adds_words = not is_reaction or (is_new and not (words.complains or words.wants_person))
         if adds_words and len(request.wordings) < _MAX_WORDINGS:
@@ -183,8 +185,8 @@ class Requests:
         """Note what a message says about the answer before it."""
         is_for_offer = words.agrees and self._has_proposed  # "Yes, please do. Thank you."
         if words.complains and not self.all and words.act == "complaint":
-            self.all.append(Request(progress="dropped"))
-        if (last := self.last) and words.complains:
+            self.all.append(Request(progress="dropped"))  # it is about no answer of ours
+        elif (last := self.last) and words.complains:
             last.complained, last.thanked = True, False
         elif last and words.thanks and not is_for_offer and last.progress in ("answered", "done"):
             last.thanked = True
@@ -215,6 +217,9 @@ class Requests:
         if not (self._is_due and (request := self.last)):
             return
         self._is_due = False
+        if request.may_greet and reply.welcomes:
+            self.all.pop()
+            return
         self._wants_details, self._has_proposed = reply.asks_back, reply.proposes
         if reply.admission:
             request.admission = reply.admission
@@ -231,6 +236,8 @@ class Requests:
         informs = reply.informs or quotes
         if reply.asks_back:
             return "answered" if is_question and informs else "asked_back"
+        if reply.apologizes and len(self.all) > 1 and not self._has_found:
+            return "refused"  # the assistant has understood a complaint that we have not
         if reply.stalls and not self._has_found:
             return "asked_back" if is_question else "dropped"
         # They were asked for a detail and said "no" or "thanks, later", and nothing came of it.
@@ -244,8 +251,10 @@ class Requests:
     def assistant_called(self) -> None:
         """Note a call, which shows that even a "thanks" or a "morning" has asked for something."""
         self._take_up_closing()
-        if self.last and self.last.progress == "asked_back":
-            self._take_up(is_new=False)
+        if request := self.last:
+            request.may_greet = False
+            if request.progress == "asked_back":
+                self._take_up(is_new=False)
 
     def server_asked(self) -> None:
         """Note that the server asks for a confirmation or for proof."""

@@ -59,6 +59,7 @@ class CustomerWords:
     wants_person: bool = False
     thanks: bool = False
     agrees: bool = False  # one of its clauses is a plain yes
+    may_greet: bool = False  # it is as short as "helo" or "hey dude", and asks no question
     rephrases: bool = False  # it says that it puts the last question in other words
 
 
@@ -71,6 +72,8 @@ class Reply:
     stalls: bool = False  # it says "one moment" or "how can I help?", and nothing of substance
     refuses: bool = False  # it says that it cannot do something
     refuses_outright: bool = False  # it says so first, and adds no "but"
+    apologizes: bool = False  # for its own answer, or without saying anything else
+    welcomes: bool = False  # it greets, and asks how it can help
 
 
 def read_customer(text: str) -> CustomerWords:
@@ -102,7 +105,9 @@ def read_customer(text: str) -> CustomerWords:
         act = "question" if is_question else "closing" if "thanks" in roles else "statement"
     thanks = "thanks" in roles and not (complains or wants_person)
     agrees = _has_plain_yes(words, cues)
-    return CustomerWords(act, complains, wants_person, thanks, agrees, "rephrase" in roles)
+    may_greet = act == "statement" and len(rest) <= 1 + ("greeting" in roles)
+    rephrases = "rephrase" in roles
+    return CustomerWords(act, complains, wants_person, thanks, agrees, may_greet, rephrases)
 
 
 def read_reply(text: str, after_call: bool = False) -> Reply:
@@ -135,9 +140,17 @@ def read_reply(text: str, after_call: bool = False) -> Reply:
     asks_back |= "lacks" in seen and not (informs or admission)
     # "Sure" may answer a question, and so may a sentence that begins or ends politely.
     is_empty = bool(seen & {"greeting", "apology"}) and not seen & {"courtesy", "lead_in", "offer"}
-    stalls = ("stalls" in seen or is_empty) and not informs
-    refuses = "refuses" in seen
-    return Reply(admission, informs, asks_back, proposes, stalls, refuses, refuses_outright)
+    return Reply(
+        admission,
+        informs,
+        asks_back,
+        proposes,
+        stalls=("stalls" in seen or is_empty) and not informs,
+        refuses="refuses" in seen,
+        refuses_outright=refuses_outright,
+        apologizes="appeases" in seen or ("apology" in seen and not (informs or asks_back)),
+        welcomes=seen >= {"greeting", "stalls"} and text.count("?") == 1,
+    )
 
 
 def topic_words(text: str) -> frozenset[str]:
