@@ -16,6 +16,7 @@ from tests.support.server import PASSWORD, PATIENCE, Client, eventually
 
 COMMAND = (sys.executable, "-m", "deskhand")
 _STYLING = ("FORCE_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE", "GITHUB_ACTIONS", "PY_COLORS")
+_PROCESS_PATIENCE = 4 * PATIENCE  # on a busy machine, its imports alone can outlast PATIENCE
 _DEFAULTS = {"PYTHONUTF8": "1", "DESKHAND_EMBEDDER": "none"}
 
 
@@ -24,7 +25,7 @@ def environment(env):
     return inherited | _DEFAULTS | {name: str(value) for name, value in env.items()}
 
 
-def run_deskhand(*args, env, input=None, timeout=4 * PATIENCE):
+def run_deskhand(*args, env, input=None, timeout=_PROCESS_PATIENCE):
     """Run a command, and return its CompletedProcess. Its stdin is never a terminal."""
     sql_coverage.note(" ".join(["deskhand", *map(str, args[:1])]))
     return subprocess.run(
@@ -95,7 +96,7 @@ class ServerProcess:
             assert found or running, f"The process ended:\n{self.output}"
             return found
 
-        return eventually(look)
+        return eventually(look, _PROCESS_PATIENCE)
 
     def limit_file_size(self, size):
         """Make its writes past that many bytes of a file fail, also after a restart. None: none."""

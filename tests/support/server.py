@@ -28,12 +28,12 @@ _USUAL_KEY = secrets.token_urlsafe(48) + "\n"
 PATIENCE = 30  # seconds; only a failing test waits this long
 
 
-def eventually(look):
+def eventually(look, patience=PATIENCE):
     """Poll `look()`, and return its first truthy value."""
     began = time.monotonic()
     while not (found := look()):
         waited = time.monotonic() - began
-        assert waited < PATIENCE, "it never happened"
+        assert waited < patience, "it never happened"
         time.sleep(min(0.01 + waited / 5, 0.1))  # looking takes time from what is awaited
     return found
 
