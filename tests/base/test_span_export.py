@@ -1,6 +1,7 @@
 """The OTEL_* variables, and collectors that fail."""
 
 import json
+import re
 import subprocess
 import sys
 import threading
@@ -28,13 +29,15 @@ def collector():
 def trace(collector, monkeypatch):
     """Gives `trace(**variables)`, which makes a span under them, stops, and returns the log."""
 
-    async def trace(**variables):
+    async def trace(*parts, **variables):
         with monkeypatch.context() as patched, capture_logs() as log:
             for name, value in ({ENDPOINT: collector.url} | variables).items():
                 patched.setenv(name, value)
             tracer = open_tracer()
-            with tracer.start_trace("work", {}, {}):
-                pass
+            with tracer.start_trace("work", {"tokens": 7}, {}) as span:
+                for name in parts:
+                    with span.child(name, {}, "CLIENT"):
+                        pass
             await tracer.aclose()
         return log
 
@@ -58,6 +61,19 @@ async def test_the_standard_variables_are_followed(trace, collector, capsys):
     assert json.loads(capsys.readouterr().out)["name"] == "work"
 
 
+async def test_spans_go_out_as_json_if_that_is_asked_for(trace, collector):
+    others = {"OTEL_EXPORTER_OTLP_HEADERS": "x-key=a", "OTEL_EXPORTER_OTLP_COMPRESSION": "gzip"}
+    assert await trace("part", **{PROTOCOL: "http/json"}, **others) == []
+
+    [request] = collector.requests
+    headers = [request.headers[name] for name in ("Content-Type", "Content-Encoding", "x-key")]
+    assert (request.path, headers) == ("/v1/traces", ["application/json", None, "a"])
+    part, work = request.json["resourceSpans"][0]["scopeSpans"][0]["spans"]
+    assert re.fullmatch("[0-9a-f]{32} [0-9a-f]{16}", f"{work['traceId']} {work['spanId']}")
+    assert (part["parentSpanId"], part["kind"]) == (work["spanId"], 3)
+    assert work["attributes"] == [{"key": "tokens", "value": {"intValue": "7"}}]
+
+
 async def test_each_way_to_switch_traces_off_sends_nothing(trace, collector):
     assert await trace(OTEL_SDK_DISABLED="True") == []
     assert await trace(OTEL_TRACES_EXPORTER="none") == []
@@ -68,7 +84,7 @@ async def test_each_way_to_switch_traces_off_sends_nothing(trace, collector):
 async def test_a_wrong_value_is_explained_and_stops_nothing(trace, collector):
     for name, value, cause in [
         (PROTOCOL, "grpc", f"{PROTOCOL}: For grpc, install the package opentelemetry-exporter-"),
-        (PROTOCOL, "http/json", f"{PROTOCOL}: Choose http/protobuf or grpc."),
+        (PROTOCOL, "http", f"{PROTOCOL}: Choose http/protobuf, http/json or grpc."),
         (ENDPOINT, collector.host, f"{ENDPOINT}: Give a full address"),
         ("OTEL_TRACES_EXPORTER", "zipkin", "OTEL_TRACES_EXPORTER: Choose otlp, console or none."),
         ("OTEL_BSP_MAX_QUEUE_SIZE", "0", "max_queue_size must be a positive integer."),
@@ -85,6 +101,7 @@ def test_a_failing_collector_gets_one_warning_and_holds_up_nothing(tmp_path, mod
         "DESKHAND_DATA_DIR": tmp_path,
         "DESKHAND_MODEL": "scripted",
         "DESKHAND_MODEL_URL": model.url,
+        "DESKHAND_MODEL_STALL_SECONDS": 600,  # or a busy machine adds a warning to the log
         ENDPOINT: collector.url,
         "OTEL_EXPORTER_OTLP_HEADERS": "authorization=canary,canary without a name",
         "OTEL_EXPORTER_OTLP_TIMEOUT": 600,

@@ -17,6 +17,7 @@ from yarl import URL
 from deskhand.base.errors import Invalid
 from deskhand.base.logs import logger
 from deskhand.base.spans.interface import Variable
+from deskhand.base.spans.otlp_json import build_json_exporter
 
 _HTTP = "opentelemetry.exporter.otlp.proto.http"
 _GRPC = "opentelemetry.exporter.otlp.proto.grpc"
@@ -30,9 +31,10 @@ def build_exporter(name: str, protocol: Variable, endpoint: Variable) -> SpanExp
     if name != "otlp":
         raise Invalid("Choose otlp, console or none.", field="OTEL_TRACES_EXPORTER")
     match protocol.value.lower():
-        case "" | "http/protobuf":
+        case "" | "http/protobuf" | "http/json" as encoding:
             _check_http_endpoint(endpoint)
-            return _QuietExporter(_load(_HTTP), library_logger=f"{_HTTP}.trace_exporter")
+            exporter = build_json_exporter() if encoding == "http/json" else _load(_HTTP)
+            return _QuietExporter(exporter, library_logger=f"{_HTTP}.trace_exporter")
         case "grpc":
             with suppress(ImportError):
                 return _QuietExporter(_load(_GRPC), library_logger=f"{_GRPC}.exporter")
@@ -41,7 +43,7 @@ def build_exporter(name: str, protocol: Variable, endpoint: Variable) -> SpanExp
                 "Or choose http/protobuf, which collectors take on port 4318.",
                 field=protocol.name,
             )
-    raise Invalid("Choose http/protobuf or grpc.", field=protocol.name)
+    raise Invalid("Choose http/protobuf, http/json or grpc.", field=protocol.name)
 
 
 def _load(package: str) -> SpanExporter:
