@@ -107,11 +107,14 @@ def test_only_a_conversation_that_is_over_is_asked(server, admin, backend, model
         chats[name] = Chat(admin, admin.items("/conversations")[0])
 
     def asked():
-        return {name for name, chat in chats.items() if QUESTION in chat.texts("system")}
+        questions = {QUESTION, "Come valuta questa conversazione?"}
+        return {name for name, chat in chats.items() if questions & {*chat.texts("system")}}
 
     begin("goodbye", "Great, thanks!", says("You are welcome. Anything else?"))
     begin("answered", "When do you open?", says("At nine."))
     begin("open question", "Where is my order?", says("What is its number?"))
+    begin("open request", "Where is my order?", says("Please give me its number."))
+    begin("greeting", "Ciao", says("Ciao, sono Ada."))
     begin("confirmation", "A table for 2", calls(call("book", {"guests": 2})))
     begin("staff", "/human", None)
     begin("rated", "When do you open?", says("At nine."))
@@ -132,7 +135,7 @@ def test_only_a_conversation_that_is_over_is_asked(server, admin, backend, model
     for chat in chats.values():
         chat.change(status="closed")
     later(seconds=1)
-    assert asked() == {"goodbye", "answered", "open question", "staff"}
+    assert asked() == chats.keys() - {"confirmation", "rated", "preview", "off", "api"}
     assert {chat.state()["status"] for chat in chats.values()} == {"closed"}
 
 

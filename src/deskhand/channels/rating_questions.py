@@ -23,7 +23,7 @@ from deskhand.conversations.entries import Entry, Message, Verification
 from deskhand.conversations.phrasebook import load_phrasebook
 from deskhand.conversations.rating_checks import SHORTEST_QUIET
 from deskhand.conversations.tables import conversations
-from deskhand.language.endings import asks_question, is_goodbye
+from deskhand.language.endings import asks_question, is_goodbye, only_greets
 
 _BATCH = 20
 _LOOK_BACK = 50  # entries
@@ -76,8 +76,11 @@ def _find_time_to_ask(conn: sa.Connection, conversation: Conversation) -> dateti
         return too_late
     if conversation.status == "closed":
         return clock.now()
-    theirs = [message.text for _, message in said if message.author == "customer"]
-    said_goodbye = bool(theirs) and is_goodbye(theirs[-1])
+    since = clock.now() - _TOO_LATE  # what is older belongs to an earlier visit
+    theirs = [message.text for at, message in said if message.author == "customer" and at > since]
+    if all(map(only_greets, theirs)):
+        return too_late
+    said_goodbye = is_goodbye(theirs[-1])
     if conversation.awaits_assistant and said_goodbye:
         return clock.now() + _WHILE_ANSWERING
     if conversation.unanswered or conversation.owner == "staff" or asks_question(said[-1][1].text):

@@ -34,3 +34,18 @@ def test_a_visitor_rates_and_comments_by_keyboard_and_staff_see_it(shop, page, a
     assert chat.state()["rating"] == {"score": "bad", "comment": "<b>Too slow</b>"}
     transcript = console.text(f"/inbox/{chat.id}/entries")
     assert "Rated as bad" in transcript and "&lt;b&gt;Too slow" in transcript
+
+
+def test_the_question_does_not_mark_a_closed_chat_as_unread(shop, page, admin):
+    shop.chat()
+    page.evaluate("deskhand.toggle('close')")
+    launcher = page.get_by_label("Open the chat")
+    expect(launcher).to_be_visible()
+    chat = the_chat(admin)
+
+    chat.change(status="closed")
+    expect(shop.frame.locator(".rating")).to_be_attached(timeout=1000 * PATIENCE)
+    admin.post(f"{chat.path}/rating", json={"score": "good"})  # to know that the page has heard
+    expect(shop.frame.locator(".rating [aria-pressed=true]")).to_be_attached()
+
+    expect(launcher).to_have_accessible_name("Open the chat")

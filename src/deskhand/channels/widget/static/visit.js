@@ -367,7 +367,7 @@ const heard = {
     if (message.author === "customer") {
       return setOutbox(outbox.filter((each) => each.client_id !== message.client_id));
     }
-    unread.add(message, conversation);
+    if (!message.rating) unread.add(message, conversation); // a survey is no news
   },
 };
 
