@@ -1,5 +1,6 @@
-# Messages written and labelled by a model, which also wrote the phrases. Many are indirect on
-# purpose, and many answers look like admissions. Change no phrase because of them.
+# Messages written and labelled by a model. Many are indirect on purpose, and many answers look like
+# admissions. The same model wrote the phrases shortly after the admissions and complaints, so other
+# people's wordings are recognised less often than these. Change no phrase because of them.
 no_answer:
   en:
   - Hmm, gift wrapping doesn't come up in any of the help articles I can see.

@@ -135,6 +135,7 @@ answer:
   - We have no minimum order. Would you like the price list?
   - I understand, and yes, the lift goes to every floor.
   de:
+  - Laut den Unterlagen müssen Sie nichts zahlen.
   - Wir haben leider keine vegane Karte.
   - Wir speichern keine Angaben zu Ihrer Karte.
   - Das Hemd gibt es in Weiß leider nicht mehr.

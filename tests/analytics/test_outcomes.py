@@ -161,6 +161,14 @@ CASES = {
         [HOURS, NINE, "My mug broke", we("I'm sorry to hear that. Returns are free.")],
         RESOLVED,
     ),
+    "an apology and an answer": (
+        [VEGAN, we("Yes."), HOURS, we("I apologize for the wait, we open at nine.")],
+        RESOLVED,
+    ),
+    "one word, not known": (
+        ["vegan", we("Hi! No idea. How can I help?")],
+        ["unanswered", ("vegan", "no_answer")],
+    ),
     "an unknown greeting": (["heylo", we("Hi! I am Ada. How can I help?")], NO_REQUEST),
     "one word, answered": (["parking", we("Hi! Parking is free. Anything else?")], RESOLVED),
     "a greeting by name": (["Hello Ada!", we("Hello! What can I do for you?")], NO_REQUEST),

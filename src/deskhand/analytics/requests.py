@@ -217,7 +217,7 @@ class Requests:
         if not (self._is_due and (request := self.last)):
             return
         self._is_due = False
-        if request.may_greet and reply.welcomes:
+        if request.may_greet and reply.welcomes and not reply.admission:
             self.all.pop()
             return
         self._wants_details, self._has_proposed = reply.asks_back, reply.proposes

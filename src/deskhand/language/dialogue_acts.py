@@ -140,6 +140,7 @@ def read_reply(text: str, after_call: bool = False) -> Reply:
     asks_back |= "lacks" in seen and not (informs or admission)
     # "Sure" may answer a question, and so may a sentence that begins or ends politely.
     is_empty = bool(seen & {"greeting", "apology"}) and not seen & {"courtesy", "lead_in", "offer"}
+    says_more = informs or asks_back or ("lead_in" in seen and "stalls" not in seen)
     return Reply(
         admission,
         informs,
@@ -148,7 +149,7 @@ def read_reply(text: str, after_call: bool = False) -> Reply:
         stalls=("stalls" in seen or is_empty) and not informs,
         refuses="refuses" in seen,
         refuses_outright=refuses_outright,
-        apologizes="appeases" in seen or ("apology" in seen and not (informs or asks_back)),
+        apologizes="appeases" in seen or ("apology" in seen and not says_more),
         welcomes=seen >= {"greeting", "stalls"} and text.count("?") == 1,
     )
 
