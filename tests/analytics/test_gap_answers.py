@@ -68,15 +68,59 @@ def test_no_personal_detail_reaches_the_knowledge_or_the_audit(admin, assistant,
 
     assert draft["text"] == "Yes! [NAME] has [NUMBER]. It is 9 €, see +49 30 7654321 or [PHONE]."
     assert draft["question"] == QUESTION
-    for text in (draft["text"], reply, "Ask anna@mail.example.", " ", "a\0"):
+    for text in (draft["text"], " ", "a\0"):
         refused = admin.post(f"{path}/answer", json={"text": text})
         assert (refused.status_code, refused.json()["field"]) == (422, "text")
-    saved = admin.post(f"{path}/answer", json={"text": ANSWER, "question": asked}).json()
+    saved = admin.post(f"{path}/answer", json={"text": ANSWER}).json()
     document = f"/knowledge/{saved['document_id']}"
     paths = (document, f"{document}/versions", "/audit", "/knowledge/search?q=vegan")
     kept = "".join(admin.get(each).text for each in paths)
     assert ANSWER in kept
     assert not [word for word in ("Anna", "Becker", "48213") if word in kept]
+
+
+def test_an_answer_is_saved_as_it_was_sent(admin, console, assistant):
+    texts = {
+        "Is 030 7654321 your phone?": "Call Tom Baker on 030 7654321. Rose will mark it.",
+        "How do I unsubscribe?": "Text STOP [NUMBER] to us [free], see [help](https://a.example).",
+        "Which sizes exist?": "# Sizes\n\n```\n# S, M\n```",
+        "When are you open?": "Hours\n=====\n\nDaily from **9**.",
+    }
+    # Longer than any ordinary heading.
+    wordings = [f"Zebra number {n}, {'and so on ' * 9}" for n in range(10)]
+    for question, text in texts.items():
+        ask(admin, question, assistant, {"name": "Rose Will"}, staff=["No.\nBest, Tom Baker"])
+        answer = {"text": text, "wordings": wordings}
+        id = admin.post(f"{the_gap(admin)}/answer", json=answer).json()["id"]
+
+        assert f">{text}<" in console.text(f"/gaps/{id}")
+    passages = admin.get("/knowledge/search", params={"q": "zebra", "limit": 10}).json()["items"]
+    assert len(passages) == len(texts)
+    assert not [each for each in passages if "Zebra" in each["text"]]
+
+    add(admin, title="Hours", text="# ?? Sundays\n\nThe kiosk is closed.")  # once an emoji
+    assert "Sundays" in found(admin, "kiosk")
+
+
+def test_words_that_nobody_has_seen_are_not_saved(admin, assistant):
+    ask(admin, f"{QUESTION} I have diabetes.", assistant, staff=[ANSWER])
+    for _ in range(2):
+        ask(admin, QUESTION, assistant)
+
+    id = admin.post(f"{the_gap(admin)}/answer", json={"text": ANSWER}).json()["document_id"]
+
+    paths = (f"/knowledge/{id}", f"/knowledge/{id}/text", f"/knowledge/{id}/versions", "/audit")
+    kept = "".join(admin.get(each).text for each in paths)
+    assert [each in kept for each in (QUESTION, ANSWER, "diabetes")] == [True, True, False]
+
+
+def test_the_drafts_question_is_in_the_language_of_the_reply(admin, assistant):
+    english = "Do you have the Kestrel X200 Carbon Gravel Pro?"
+    ask(admin, english, assistant)
+    reply = "Yes, we have it in all of our shops, and you can try it there."
+    ask(admin, "Haben Sie auch das Kestrel X200 Carbon Gravel Pro?", assistant, staff=[reply])
+
+    assert admin.get(f"{the_gap(admin)}/draft").json()["question"] == english
 
 
 def test_an_answer_that_fails_again_is_changed_and_not_doubled(admin, assistant, model):
@@ -96,7 +140,6 @@ def test_an_answer_that_fails_again_is_changed_and_not_doubled(admin, assistant,
     assert admin.get(f"{path}/draft").json()["text"] == f"{ANSWER}\n\nOnly on Fridays."
     assert admin.post(f"{path}/answer", json={"text": "On Fridays."}).json()["document_id"] == id
     assert [ask(admin, QUESTION, each) for each in (assistant, other)] == ["On Fridays."] * 2
-    assert found(admin, "today") == "On Fridays."
     assert len(admin.items(f"/knowledge/{id}/versions")) == 2
 
 

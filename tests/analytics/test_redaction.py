@@ -8,6 +8,7 @@ from deskhand.analytics.gaps.redaction import (
     with_placeholders,
     without_details,
 )
+from deskhand.analytics.gaps.replies import general_part
 from deskhand.language.courtesies import strip_courtesies
 
 ORDER = {
@@ -36,6 +37,10 @@ def cleaned(text, replace):
         ("Hi Anna, yes, we do.\n\nBest regards,\nTom\nKestrel support\n030 1234567", "Yes, we do."),
         ("Sehr geehrte Frau Dr. Özdemir,\n\nja, das geht.\n\nViele Grüße\nJörg", "Ja, das geht."),
         ("Hello! This is Tom from support. We open at 9. Cheers, Tom", "We open at 9."),
+        ("Klar, das geht. Bis dann! Mia", "Klar, das geht."),
+        ("It is 2 years. Have a lovely day!\nOliver", "It is 2 years."),
+        ("They never expire. x Beth", "They never expire."),
+        ("Visa ending 4421, Storgata 14, 0184 Oslo.", "Visa ending [NUMBER], [ADDRESS]."),
         ("hey joe, sure we do", "Sure we do"),
         (
             "Dear Zoë, thanks for waiting! We do.\n– Priya\nPS: Not on Sundays.",
@@ -90,23 +95,50 @@ def test_a_reply_loses_its_personal_details(reply, draft):
         "Lieber vorher anrufen. Der Parkplatz 2 ist frei.",
         "Yes. Best to book ahead. Thanks to our cook, all is vegan.",
         "You can order 100 pieces or more. Booking 48h ahead is enough.",
+        "We refund the price if you cancel. If it breaks, I'll send you another.",
+        "I have checked, and we do not ship there at this time. Feel free to bring your dog.",
+        "Ich empfehle Ihnen Größe M. Wir erstatten Ihnen den Preis binnen 14 Tagen.",
+        "We have updated our policy, so your dog is welcome. We added six dishes that you can try.",
         "High chairs are free. Best Buy sells them too.",
     ],
 )
 def test_what_makes_a_reply_useful_stays(reply):
-    assert cleaned(reply, with_placeholders) == reply
+    assert cleaned(general_part(reply), with_placeholders) == reply
+
+
+@pytest.mark.parametrize(
+    ("reply", "general"),
+    [
+        (
+            "Sorry for the wait!\n\nYes. I've refunded £34, it takes 3 days.\n\nSo.",
+            "Yes.\n\nSo.",
+        ),
+        ("We have six dishes, and I have emailed you the list.", "We have six dishes."),
+        ("I've cancelled it, but we usually charge 5 €.", "We usually charge 5 €."),
+        ("It is 2 years. We'll replace it this time. Hope that helps!", "It is 2 years."),
+        ("It is free. We have refunded 5 € to your card.", "It is free."),
+        ("Es kostet 9 €. Aus Kulanz erstatte ich Ihnen den Versand.", "Es kostet 9 €."),
+        ("Ja. Wir haben Ihnen am 3. Mai 49,00 € gutgeschrieben.", "Ja."),
+        ("Ja. Bei weiteren Fragen stehen wir Ihnen gerne zur Verfügung.", "Ja."),
+    ],
+)
+def test_what_was_done_for_one_customer_is_left_out(reply, general):
+    assert general_part(reply) == general
 
 
 @pytest.mark.parametrize(
     ("asked", "question"),
     [
         ("Hi, I'm Jo Bloggs. Do you have a vegan menu? Thanks, Jo", "Do you have a vegan menu?"),
-        ("Can I change order 48213? You can reach me at jo@mail.example.", "Can I change order?"),
+        ("Can I change order 48213? You can reach me at jo@mail.example.", "Can I change order …?"),
+        ("Is KS-20417 still covered, or is it too late?", "Is … still covered, or is it too late?"),
+        ("Does Kestrel deliver?", "Does Kestrel deliver?"),
+        ("my order #48213 never came. Call 0171 2345678.", "My order … never came."),
         ("Guten Tag, mein Name ist Ali Yılmaz, haben Sie Parkplätze?", "Haben Sie Parkplätze?"),
         ("I'm vegan. What can I eat?", "I'm vegan. What can I eat?"),
         ("Do you deliver? Can I pay by card?", "Do you deliver? Can I pay by card?"),
         ("Hello do you deliver", "Do you deliver"),
     ],
 )
-def test_a_question_loses_them_without_a_trace(asked, question):
+def test_a_question_loses_them_too(asked, question):
     assert cleaned(asked, without_details) == question

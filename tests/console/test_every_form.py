@@ -410,7 +410,9 @@ def scenarios(c, w):
 
 def gaps(c, w):
     w.model.will(says("Das weiß ich leider nicht."))
-    w.admin.chat(None, 1).say("Gibt es veganes Essen?")
+    chat = w.admin.chat(None, 1)
+    chat.say("Gibt es veganes Essen?")
+    chat.send("Ja, Frau Becker kocht es jeden Tag.", author="staff")
     gap = next(each for each in w.admin.items("/gaps") if "vegan" in each["question"])
     path = f"/gaps/{gap['id']}"
     c.open(path).submit("/gaps/{id}/dismiss")

@@ -13,10 +13,9 @@ from deskhand.base.pagination import Page, PageRequest
 from deskhand.knowledge import store
 from deskhand.knowledge.document import Document
 from deskhand.knowledge.index import Hit, Index, live_sections
+from deskhand.knowledge.readers.interface import SEARCH_ONLY
 from deskhand.knowledge.tables import documents
 
-# A heading that starts with this helps to find its section, and is left out of the passage.
-SEARCH_ONLY = "?? "
 _PAUSE_AFTER_FAILURE = 60  # seconds
 
 

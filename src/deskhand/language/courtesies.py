@@ -25,6 +25,8 @@ _HELLO = (
 _GOODBYE = (
     r"(?:(?:with )?(?:best|kind|kindest|warm|warmest) )?regards|(?:all the )?best(?: wishes)?"
     r"|(?:yours )?(?:sincerely|faithfully|truly)|cheers|warmly|take care|(?:many )?thanks"
+    r"|have an? (?:nice|great|good|lovely) \w+|see you(?: soon| then)?|bis (?:dann|bald)"
+    r"|(?:einen )?schöne[ns] (?:tag|abend|wochenende)(?: noch)?"
     r"|thank you|(?:mit )?(?:(?:freundlich|herzlich|best|viel|lieb|schön|sonnig)e[nm]? ){0,2}"
     r"gr[uü](?:ß|ss)(?:en?)?(?: aus \w+)?|mfg|lg|vg|danke|vielen dank|(?:un )?saludos?"
     r"|atentamente|(?:bien )?cordialement|(?:cordiali )?saluti|cumprimentos|atenciosamente"
@@ -39,7 +41,8 @@ _GREETING = regex.compile(
     r"(?P<pause> ?[,!.:;\n–—-]+|\Z)?\s*"
 )
 _SIGNATURE = regex.compile(
-    rf"(?:(?<=^|[.!?)\p{{So}}] +)(?i:{_GOODBYE})\b[,.!]?\s*+|(?<=^|[.!?] +)(?:--?|[–—~^]) *\n?)"
+    rf"(?:(?<=^|[.!?)\p{{So}}] +)(?i:{_GOODBYE})\b[,.!]?\s*+"
+    rf"|(?<=^|[.!?] +)(?:--?|[–—~^]|(?:/|x+ )(?=\p{{Lu}})) *\n?)"
     r"(?:(?i:your|ihre?|deine?|euer|eure|i\. ?a\.) )?"
     rf"(?P<name>{NAME}\.?|(?<=, |\n)\p{{Ll}}+(?=\s*\Z))?"
     r"(?P<rest>(?:(?:[,|(]| [-–|(]| (?:from|vom|von|at) )[^\n.!?]{0,60})?"
@@ -104,5 +107,7 @@ def _is_signature(found: regex.Match[str]) -> bool:
     """Tell a signature from a last sentence or the items of a list, which say something."""
     before = found.string[: found.start()]
     is_item = found[0].startswith(("- ", "– ")) and regex.search(r"(?m)^[-–] |:\s*\Z", before)
-    has_name = found["name"] is None or _is_name(found["name"])
+    # After a goodbye, a last word such as "Mia" or "Will" is a name too.
+    is_last_word = found[0][0].isalpha() and found[0].split()[-1] == found["name"]
+    has_name = found["name"] is None or is_last_word or _is_name(found["name"])
     return bool(before.strip()) and has_name and not (is_item or _SENTENCE.search(found["rest"]))

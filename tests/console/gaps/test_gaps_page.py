@@ -32,7 +32,7 @@ def test_a_question_is_answered_under_gaps_and_the_next_customer_gets_it(
                 expect(chat.locator("#log")).to_contain_text(reply)
 
         customer_is_told(f"Hi, I'm Anna Becker. {QUESTION}", NO_ANSWER)
-        reply = "Hi Anna, yes, six dishes from 9 €. I sent them to anna@mail.example.\nBest, Tom"
+        reply = "Hi Anna, yes, six dishes from 9 €. They go to anna@mail.example.\nBest, Tom"
         the_chat(admin).send(reply, author="staff")
 
         page.goto("/console/overview")
@@ -41,7 +41,7 @@ def test_a_question_is_answered_under_gaps_and_the_next_customer_gets_it(
         expect(page.locator(".replied")).to_contain_text("Hi Anna")
         expect(page.get_by_label("Question")).to_have_value(QUESTION)
         answer = page.get_by_role("textbox", name="Answer")
-        expect(answer).to_have_value("Yes, six dishes from 9 €. I sent them to [EMAIL].")
+        expect(answer).to_have_value("Yes, six dishes from 9 €. They go to [EMAIL].")
         press(page, "Add to the knowledge")
         expect(page.locator(".error")).to_contain_text("[EMAIL] stands for a personal detail")
         answer.fill("Yes, six dishes from 9 €.")
@@ -96,7 +96,7 @@ def test_an_operator_sees_gaps_failures_and_refusals_and_no_form(server, admin, 
     with Console(server, "operator") as operator:
         page = operator.text("/gaps")
         assert re.search(r"vegan menu\? No answer .*?Staff replied 2 .* parking ", words(page))
-        assert re.search(r"stock 1 of 1 .* gift 1 > 2 1 ×", words(page))
+        assert re.search(r"Stock 1 of 1 .* Gift 1 > 2 1 ×", words(page))
         for link in re.findall(r'href="/console(/overview/conversations[^"]+)', page):
             assert "/console/inbox/" in operator.text(link.replace("&amp;", "&"))
         gap = operator.text(re.findall(r'href="/console(/gaps/\d+)', page)[1])

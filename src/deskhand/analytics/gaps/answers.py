@@ -14,10 +14,10 @@ from deskhand.accounts.roles import Actor
 from deskhand.analytics.gaps import store
 from deskhand.analytics.gaps.drafts import (
     MAX_WORDINGS,
+    Material,
     Redactor,
     answer_document,
     as_document_text,
-    draft_from,
     read_material,
 )
 from deskhand.analytics.gaps.redaction import PLACEHOLDER
@@ -34,15 +34,14 @@ _MAY_BE_CHANCE = re.compile(r"[^\W\d]+|.{1,4}")  # one word, or a short number
 
 
 class NewAnswer(Input):
-    """What is left out is taken from the gap's draft."""
+    """An answer, which is saved as it is sent."""
 
     text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
-    question: Line | None = Field(None, description="The document's title.")
+    question: Line | None = Field(None, description="The title. The default is the gap's question.")
     wordings: list[Line] | None = Field(
         None, max_length=MAX_WORDINGS, description="Other ways to ask, which find the answer too."
     )
     assistant_ids: list[Id] | None = Field(None, max_length=1000, description="`null` means all.")
-    keep_details: bool = Field(False, description="Saves what looks like a personal detail.")
 
 
 @dataclass(frozen=True)
@@ -55,35 +54,30 @@ class AnsweredGap(Gap):
 async def find_remaining_details(
     app: Services, account_id: int, id: int, answer: NewAnswer
 ) -> list[str]:
-    """Return the personal details that saving would drop or refuse. Placeholders are an error."""
-    _refuse_placeholders(answer)
-    redactor = Redactor(app, account_id, await app.db.read(read_material, account_id, id))
+    """Return what looks like a personal detail in an answer. Placeholders are an error."""
+    material = await app.db.read(read_material, account_id, id)
+    redactor = Redactor(app, account_id, material)
+    await _refuse_placeholders(material, redactor, answer.text)
     asked = await redactor.find("\n".join([answer.question or "", *(answer.wordings or ())]))
-    found = [*(each.text for each in asked), *await _details_of_askers(redactor, answer.text)]
-    return list(dict.fromkeys(found))
+    known = (each for each in await redactor.find(answer.text) if each.is_known)
+    told = (each for each in known if not _MAY_BE_CHANCE.fullmatch(each.text))
+    return list(dict.fromkeys(each.text for each in (*asked, *told)))
 
 
 async def answer_gap(app: Services, by: Actor, id: int, answer: NewAnswer) -> AnsweredGap:
     """Add an answer to the knowledge and close its gap. Return once a search finds it."""
-    _refuse_placeholders(answer)
     material = await app.db.read(read_material, by.account_id, id)
     _refuse_answered(material.gap)
     redactor = Redactor(app, by.account_id, material)
-    if not answer.keep_details and (details := await _details_of_askers(redactor, answer.text)):
-        message = f"The answer has a detail of a customer who asked: {details[0]}. Take it out."
-        raise Invalid(message, field="text")
-
-    async def cleaned(text: str) -> str:
-        return text if answer.keep_details else await redactor.clean_question(text)
-
-    draft = await draft_from(material, redactor)
-    question = await cleaned(answer.question or "") or draft.question
-    if answer.wordings is None:
-        wordings = [draft.question, *draft.wordings]
-    else:
-        wordings = [await cleaned(each) for each in answer.wordings]
-    others = [each for each in dict.fromkeys(wordings) if each and each != question]
-    readers = answer if "assistant_ids" in answer.model_fields_set else draft
+    await _refuse_placeholders(material, redactor, answer.text)
+    # Of customers' words, only the question that the list shows is saved without being sent.
+    shown = await redactor.clean_question(material.gap.question)
+    earlier = material.earlier
+    kept = [earlier.question, *earlier.wordings] if earlier else []
+    question = answer.question or (earlier.question if earlier else shown) or f"#{material.gap.id}"
+    wordings = [*kept, shown] if answer.wordings is None and earlier else answer.wordings or []
+    others = [each for each in dict.fromkeys(wordings) if each and each != question][:MAX_WORDINGS]
+    readers = answer if "assistant_ids" in answer.model_fields_set else earlier or material
     values = {"title": question, "assistant_ids": readers.assistant_ids}
     fields = validated(DocumentFields, values | {"text": as_document_text(others, answer.text)})
     gap = await app.db.write(_save, by, id, fields)
@@ -115,18 +109,15 @@ def _refuse_answered(gap: Gap) -> None:
         raise Conflict("This gap has been answered. To change the answer, edit its document.")
 
 
-def _refuse_placeholders(answer: NewAnswer) -> None:
-    texts = {"question": answer.question, "wordings": "\n".join(answer.wordings or ())}
-    for field, text in (texts | {"text": answer.text}).items():
-        if found := PLACEHOLDER.search(text or ""):
-            message = f"{found[0]} stands for a personal detail. Reword that part, or delete it."
-            raise Invalid(message, field=field)
-
-
-async def _details_of_askers(redactor: Redactor, text: str) -> list[str]:
-    """Return what is surely a detail of someone who asked."""
-    found = (each.text for each in await redactor.find(text) if each.is_known)
-    return [each for each in found if not _MAY_BE_CHANCE.fullmatch(each)]
+async def _refuse_placeholders(material: Material, redactor: Redactor, text: str) -> None:
+    """Refuse a placeholder that is left from a draft. Any other is the writer's own text."""
+    if not (marks := PLACEHOLDER.findall(text)):
+        return
+    for question in material.questions:
+        draft = await redactor.clean_replies(question) if question.staff_replies else ""
+        if left := next((mark for mark in marks if mark in draft), None):
+            message = f"{left} stands for a personal detail. Reword that part, or delete it."
+            raise Invalid(message, field="text")
 
 
 def _save(conn: sa.Connection, by: Actor, id: int, fields: DocumentFields) -> Gap:

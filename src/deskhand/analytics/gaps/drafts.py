@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import astuple, dataclass
-from textwrap import shorten
 from uuid import UUID
 
 import sqlalchemy as sa
@@ -19,6 +18,7 @@ from deskhand.analytics.gaps.redaction import (
     with_placeholders,
     without_details,
 )
+from deskhand.analytics.gaps.replies import general_part
 from deskhand.analytics.gaps.store import Gap, GapQuestion
 from deskhand.assistants.assignable import assistant_names
 from deskhand.assistants.store import get_assistant_fields
@@ -29,10 +29,11 @@ from deskhand.conversations.conversation import Conversation
 from deskhand.conversations.entries import EntryBody, Message, ToolCall, ToolResult, Update
 from deskhand.conversations.store import find_in_account
 from deskhand.knowledge.document import Document
-from deskhand.knowledge.knowledge_base import SEARCH_ONLY
+from deskhand.knowledge.readers.interface import SEARCH_ONLY
 from deskhand.knowledge.store import find_documents
 from deskhand.knowledge.tables import documents
 from deskhand.language.courtesies import strip_courtesies
+from deskhand.language.detection import evident_language, is_in_another_language
 from deskhand.language.dialogue_acts import read_reply, topic_words
 from deskhand.services import Services
 from deskhand.tools.fields.slugs import BUILT_IN
@@ -106,8 +107,7 @@ def as_document_text(wordings: list[str], answer: str) -> str:
 
     No model gets that heading, so none can quote one customer's words to another.
     """
-    below = re.sub(r"(?m)^# ", "## ", answer)
-    return f"{_HEADING}{_BETWEEN_WORDINGS.join(wordings)}\n\n{below}" if wordings else answer
+    return f"{_HEADING}{_BETWEEN_WORDINGS.join(wordings)}\n\n{answer}" if wordings else answer
 
 
 def read_answer(conn: sa.Connection, document: Document) -> Draft:
@@ -142,15 +142,19 @@ class Redactor:
         return [each for each in found if not await self._is_published(each)]
 
     async def clean_question(self, text: str, origin: UUID | None = None) -> str:
+        """Return a question without its personal details. It is empty if nothing else is left."""
         text = strip_courtesies(text[:_MAX_QUESTION_READ])[0]
         text = without_details(text, await self.find(text, origin))
         if len(text) > _LONGEST_QUESTION:
             text = " ".join(re.findall(r"[^.!?]+\?", text)) or text
-        return shorten(text, _LONGEST_QUESTION, placeholder="…")
+        if not any(map(str.isalnum, text)):
+            return ""
+        # By characters, since some scripts have no spaces.
+        return text if len(text) <= _LONGEST_QUESTION else f"{text[:_LONGEST_QUESTION]}…"
 
     async def clean_replies(self, question: GapQuestion) -> str:
-        """Return what staff answered, without their courtesies and their own questions."""
-        texts = (strip_courtesies(each[:_MAX_READ])[0] for each in question.staff_replies)
+        """Return what staff answered that holds for every customer."""
+        texts = (general_part(strip_courtesies(t[:_MAX_READ])[0]) for t in question.staff_replies)
         text = "\n\n".join(each for each in texts if read_reply(each).informs)
         return with_placeholders(text, await self.find(text, question.conversation_id))
 
@@ -174,27 +178,34 @@ async def draft_answer(
 ) -> Draft:
     """Draft an answer from staff's reply in that conversation, or else from their latest."""
     material = await app.db.read(read_material, account_id, id)
-    return await draft_from(material, Redactor(app, account_id, material), reply_in)
-
-
-async def draft_from(material: Material, redactor: Redactor, reply_in: UUID | None = None) -> Draft:
+    redactor = Redactor(app, account_id, material)
     gap, earlier = material.gap, material.earlier
     reply, first = "", gap.question
     for each in material.questions:
         is_new = not (earlier and gap.closed_at) or each.at > gap.closed_at
         is_wanted = each.conversation_id == reply_in if reply_in else is_new
         if is_wanted and each.staff_replies and (reply := await redactor.clean_replies(each)):
-            first = each.text  # the reply fits this wording, and is in its language
+            first = each.text  # the reply fits this wording
             break
     questions = sorted(material.questions, key=lambda each: each.text != first)
     asked = [await redactor.clean_question(each.text, each.conversation_id) for each in questions]
+    asked = await asyncio.to_thread(_own_language_first, list(filter(None, asked)), reply)
     # Up to half of the places are left for the wordings that have failed since.
     kept = [earlier.question, *earlier.wordings] if earlier else []
     new = list(_with_new_words(asked, kept))
     kept = kept[: 1 + MAX_WORDINGS - min(len(new), MAX_WORDINGS // 2)]
-    question, *wordings = [*kept, *new] or [""]
+    question, *wordings = [*kept, *new] or asked[:1] or [""]
     text = f"{earlier.text}\n\n{reply}".strip() if earlier else reply
     return Draft(question, wordings[:MAX_WORDINGS], text, (earlier or material).assistant_ids)
+
+
+def _own_language_first(wordings: list[str], reply: str) -> list[str]:
+    """Put a wording in the reply's language first, since the first becomes the answer's title."""
+    if language := evident_language(reply):
+        fitting = (each for each in wordings if not is_in_another_language(each, language))
+        if first := next(fitting, None):
+            return [first, *wordings]
+    return wordings
 
 
 def _with_new_words(wordings: Iterable[str], before: list[str]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Finds the personal details in a text, and puts placeholders in their place or leaves them out.
+"""Finds the personal details in a text, and replaces them with placeholders or an ellipsis.
 
 A detail is known from the conversation, or recognised by its form. Prices, times, dates and
 links stay. It goes by rules and can miss a detail, so a person reads the result before it is saved.
@@ -39,13 +39,13 @@ _STREET = (
     rf" ?{_HOUSE}(?:{_TOWN})?"
     rf"|(?:\d{{1,4}},? )?(?i:rue|calle|avenida|piazza|viale|rua|ul\.|вул\.) (?:\p{{Ll}}+ ){{0,2}}"
     rf"{NAME}(?:,? {_HOUSE}\b)?(?:{_TOWN})?"
-    rf"|{NAME} {_HOUSE}(?=,? \d{{5}} |\n\d{{5}} ){_TOWN}|{_POSTCODE}"
+    rf"|{NAME} {_HOUSE}(?=,? \d{{5}} |(?:, |\n)\d{{4,5}} ){_TOWN}|{_POSTCODE}"
 )
 _LABEL = (
     r"(?i:(?:order|booking|reservation|invoice|ticket|case|customer|account|member(?:ship)?"
     r"|tracking|confirmation|reference|ref\.?|parcel|contract|policy)(?: (?:number|no\.?|id|code))?"
     r"|(?:bestell|buchung|reservierung|rechnung|auftrag|kunden|sendung|vorgang|vertrag|mitglied)"
-    r"(?:ung|s)?-?(?:nummer|nr\.?|code)?|nr\.|ending (?:in|with)|endet auf|endung)"
+    r"(?:ung|s)?-?(?:nummer|nr\.?|code)?|nr\.|ending(?: in| with)?|endet auf|endung)"
     r"(?: is| ist| lautet)?"
 )
 _RELATION = (
@@ -114,7 +114,6 @@ _ROLE_MAILBOX = regex.compile(
 )
 _SHORTEST = 3  # a shorter value, such as the id 2, also occurs by chance
 _LONGEST = 100
-_ASIDE = 5  # words beside a detail, as in "you can reach me at"
 _PHONE_TAIL = 7  # these digits stay the same with any prefix
 
 
@@ -206,15 +205,12 @@ def with_placeholders(text: str, details: Iterable[Detail]) -> str:
 
 
 def without_details(text: str, details: Iterable[Detail]) -> str:
-    """Leave each detail out, and with it a clause that is there for its sake."""
-    clauses = regex.split(r"(?<=[,;:.!?])\s+|\n", with_placeholders(text, details))
-    kept = []
-    for clause in clauses:
-        rest, count = regex.subn(rf" ?[#(]?{PLACEHOLDER.pattern}\)?", "", clause)
-        says_more = "?" not in text and (len(clauses) == 1 or len(rest.split()) > _ASIDE)
-        if not count or "?" in rest or says_more:
-            kept.append(rest)
-    return _capitalized(" ".join(" ".join(kept).split()).strip(",;: "))
+    """Put an ellipsis for each detail of a request, and drop the other sentences that have one."""
+    sentences = regex.split(r"(?<=[.!?])\s+|\n", with_placeholders(text, details))
+    request = [each for each in sentences if "?" in each] or sentences[:1]
+    kept = (each for each in sentences if each in request or not PLACEHOLDER.search(each))
+    marked = regex.sub(rf"#?{PLACEHOLDER.pattern}", "…", " ".join(kept))
+    return _capitalized(" ".join(marked.split()).strip(",;: "))
 
 
 def _capitalized(text: str) -> str:
@@ -277,7 +273,7 @@ def _known_names(text: str, known: KnownDetails) -> Iterator[Detail]:
         folded = _fold(word[0])
         is_name = not known.names.isdisjoint(_spellings(word[0]))
         if word[0][0].isupper():  # with an ending, as in "Annas" or "Олені"
-            is_name |= folded.removesuffix("s") in known.names
+            is_name |= folded not in SENTENCE_WORDS and folded.removesuffix("s") in known.names
             if not word[0].isascii() and len(folded) > _SHORTEST + 1:
                 is_name |= any(name[:-1] == folded[:-1] for name in known.names)
         elif has_capitals and word[0].islower():  # "rose" and "will" are then words

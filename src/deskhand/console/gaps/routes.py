@@ -16,7 +16,7 @@ from deskhand.analytics.gaps.drafts import (
 from deskhand.analytics.gaps.reasons import read_reasons
 from deskhand.analytics.gaps.store import GapStatus
 from deskhand.analytics.statistics import load_statistics
-from deskhand.assistants.assignable import assistant_names
+from deskhand.assistants.assignable import assistant_names, list_assignable
 from deskhand.base.errors import Conflict, Invalid
 from deskhand.base.pagination import PageRequest
 from deskhand.base.secrets import digest
@@ -37,8 +37,10 @@ _Cursor = Annotated[int | None, Query(ge=0, le=MAX_ID)]
 @router.get("")
 async def list_gaps(ctx: Staff, status: GapStatus = "open", cursor: _Cursor = None) -> Response:
     page = await store.list_gaps(ctx.app, ctx.account_id, PageRequest(cursor, _PAGE_SIZE), status)
+    tools = (await ctx.db.read(list_assignable, ctx.account_id)).tools
     return ctx.render(
         "gaps/list.html",
+        tool_titles={each.id: each.title for each in tools},
         status=status,
         page=page,
         reasons=await ctx.db.read(read_reasons, page.items),
@@ -114,7 +116,6 @@ async def add_scenario(ctx: Admin, id: Id) -> Response:
 
 
 async def _read_form(ctx: RequestContext) -> NewAnswer:
-    """Read the answer. Its details are kept, since the route asks about them first."""
     form = await ctx.form()
     values: dict[str, object] = {name: form.get(name, "") for name in ("question", "text")}
     values["wordings"] = [line for line in form.get("wordings", "").splitlines() if line.strip()]
@@ -122,4 +123,4 @@ async def _read_form(ctx: RequestContext) -> NewAnswer:
         values["assistant_ids"] = form.getlist("assistant_ids") if readers == "chosen" else None
         if values["assistant_ids"] == []:
             raise Invalid(N_("Tick at least one assistant."), field="assistant_ids")
-    return validated(NewAnswer, values | {"keep_details": True})
+    return validated(NewAnswer, values)

@@ -10,6 +10,9 @@ READERS_VERSION = 1
 # A table's row is a paragraph of one line, with this between its cells. The index never cuts one.
 CELL_SEPARATOR = " | "
 MAX_ROW_LENGTH = 600  # without the addresses of links
+# A heading that starts with this helps to find the text below it, and is left out of passages.
+# It is a mark that no text has by chance, whereas "??" is what a wrong encoding makes of an emoji.
+SEARCH_ONLY = "{?} "
 _MAX_LISTED = 10
 
 

@@ -3,7 +3,12 @@
 import re
 
 from deskhand.base.errors import TooLarge
-from deskhand.knowledge.readers.interface import CELL_SEPARATOR, ParsedDocument, Section
+from deskhand.knowledge.readers.interface import (
+    CELL_SEPARATOR,
+    SEARCH_ONLY,
+    ParsedDocument,
+    Section,
+)
 from deskhand.knowledge.readers.limits import MAX_CHARACTERS
 from deskhand.knowledge.readers.markup import clean_text, is_price, one_line
 from deskhand.knowledge.readers.table.grid import Grid
@@ -31,8 +36,10 @@ class Outline:
 
     def heading(self, level: int, text: str) -> None:
         text = one_line(text)
+        if text.startswith(SEARCH_ONLY):
+            level = 0 if level == 1 else level  # no ordinary heading ends it then
         # A price in large type would end its product's section, and head the next one.
-        if not text or len(text) > _LONGEST_HEADING or is_price(text):
+        elif not text or len(text) > _LONGEST_HEADING or is_price(text):
             self.paragraph(text)
             return
         self.close_level(level)

@@ -6,12 +6,20 @@ const FORMATS = {
   full: { dateStyle: "medium", timeStyle: "medium" },
   clock: { timeStyle: "short" },
 };
-const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
+const UNITS = [["hour", 3600], ["minute", 60]];
+const DAY = 86400;
+
+// Days are those of the calendar, or "yesterday" would also cover most of the day before.
+function daysSince(moment) {
+  const midnight = (date) => new Date(date).setHours(0, 0, 0, 0);
+  return Math.round((midnight(Date.now()) - midnight(moment)) / 1000 / DAY);
+}
 
 function ago(moment) {
   const seconds = (Date.now() - moment) / 1000;
-  const [unit, size] = UNITS.find(([, length]) => seconds >= length) ?? ["second", Infinity];
   const format = new Intl.RelativeTimeFormat(locale, { numeric: "auto", style: "short" });
+  if (seconds >= DAY) return format.format(-daysSince(moment), "day");
+  const [unit, size] = UNITS.find(([, length]) => seconds >= length) ?? ["second", Infinity];
   return format.format(-Math.floor(seconds / size), unit);
 }
 
