@@ -1,9 +1,10 @@
-"""How well questions are grouped into gaps, when they arrive one by one in random orders.
+"""How well questions are grouped into gaps, when they arrive in random orders.
 
-    python -m benchmarks.gaps [held_out|tuning] [--embedder none] [--orders 5]
+    python -m benchmarks.gaps [held_out|tuning] [--embedder none] [--orders 5] [--at-once]
 
 Each question is stored as a conversation that the assistant could not answer, and the server has
-grouped it before the next one comes. Tune on `tuning/` alone.
+grouped it before the next one comes. With `--at-once` all are stored first, as after an upgrade.
+Tune on `tuning/` alone.
 """
 
 import argparse
@@ -22,15 +23,17 @@ from tests.support.loopback import Loopback
 from tests.support.server import Server
 
 
-def group(server, name, questions):
+def group(server, name, questions, at_once):
     """Return the score of these questions in an account of their own."""
     account_id, admin = server.add_account(f"admin@{name}.example")
     assistant_id = admin.create("/assistants", name="Ada")["id"]
     topics = {}
-    for text, topic in questions:
-        (id,) = add_unanswered(server, account_id, assistant_id, [text])
-        topics[id] = topic
-        server.run(catch_up(server.app, account_id))
+    for batch in [questions] if at_once else [[each] for each in questions]:
+        texts, labels = zip(*batch, strict=True)
+        ids = add_unanswered(server, account_id, assistant_id, texts)
+        topics.update(zip(ids, labels, strict=True))
+        while not server.run(catch_up(server.app, account_id)):
+            pass
     query = sa.select(*gap_questions.c["conversation_id", "gap_id"])
     gaps = dict(server.run(server.app.db.read(lambda conn: conn.execute(query).all())))
     # A message that was not taken for a question counts as a group of its own.
@@ -46,6 +49,7 @@ def main():
     parser.add_argument("sets", nargs="?", default="held_out", choices=["held_out", "tuning"])
     parser.add_argument("--embedder", default="")
     parser.add_argument("--orders", type=int, default=5)
+    parser.add_argument("--at-once", action="store_true")
     options = parser.parse_args()
     with TemporaryDirectory() as folder, Loopback() as model:
         settings = {"model": "unused", "model_url": model.url, "embedder": options.embedder}
@@ -56,7 +60,8 @@ def main():
                 questions, scores = load_questions(path), []
                 for seed in range(options.orders):
                     order = random.Random(seed).sample(questions, len(questions))
-                    scores.append(group(server, f"{path.stem.replace('_', '-')}{seed}", order))
+                    name = f"{path.stem.replace('_', '-')}-{seed}"
+                    scores.append(group(server, name, order, options.at_once))
                 groups, precision, recall = zip(*scores, strict=True)
                 print(
                     f"{path.stem:15} groups {spread(groups, '.0f')}",
