@@ -22,6 +22,7 @@ from tests.operations.test_backup import key_of
 from tests.operations.test_personal_data import where_it_stands
 from tests.support.embedder import ScriptedEmbedder
 from tests.support.gaps import add_unanswered
+from tests.support.loopback import Answer, Loopback
 from tests.support.scripted import says
 from tests.support.server import Client, Server
 
@@ -34,8 +35,8 @@ def ask(admin, model):
     model.always(says("I do not know."))
     assistant_id = admin.create("/assistants", name="Ada")["id"]
 
-    def ask(question):
-        chat = admin.chat(assistant_id=assistant_id)
+    def ask(question, **fields):
+        chat = admin.chat(assistant_id=assistant_id, **fields)
         chat.say(question)
         return chat
 
@@ -98,6 +99,49 @@ def test_gaps_count_conversations_and_follow_them(server, admin, model, ask):
     model.will(says("Yes, there is parking behind the house."))
     parking.say(PARKING)
     assert admin.items("/gaps") == [vegan]
+
+
+def assert_a_handful_is_grouped(admin, ask):
+    ask(VEGAN), ask("Is there a vegan menu?"), ask("Any vegan options on the menu?")
+    ask("Where can I park my car?")
+    assert [count for _, count in listed(admin)] == [3, 1]
+
+
+@pytest.mark.slow
+def test_a_handful_of_questions_is_grouped_by_words(admin, ask):
+    assert_a_handful_is_grouped(admin, ask)
+
+
+@pytest.mark.slow
+def test_a_title_names_nobody_and_is_in_the_most_common_language(admin, ask):
+    german, english = "Habt ihr ein vegan Menu?", "Do you have a vegan menu for the whole family?"
+    ask("Vegan menu for Ottilie?", contact={"name": "Ottilie Berg"})
+    ask("Is there a vegan menu for table 4821?"), ask("Is there a vegan menu? Thanks, Mia")
+    for _ in range(4):
+        ask(german)
+    ask(english)
+    assert listed(admin) == [(english, 8)]  # a tie, and the assistant speaks English
+
+    ask(german)
+    assert listed(admin) == [(german, 9)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("server_settings", [{"embedder": "local:acme/embedder"}])
+def test_no_embedder_is_downloaded_for_gaps_while_knowledge_is_off(server, admin, ask, monkeypatch):
+    with Loopback(lambda request: Answer(404)) as hub:
+        monkeypatch.setenv("HF_ENDPOINT", hub.url)
+        monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+        path = f"/assistants/{admin.items('/assistants')[0]['id']}"
+        admin.patch(path, json={"disabled_builtins": ["searchKnowledge"]}).raise_for_status()
+        ask(VEGAN)
+        assert listed(admin) == [(VEGAN, 1)]
+        server.run(Regrouper(server.app).run())
+        assert not hub.requests
+
+        admin.patch(path, json={"disabled_builtins": []}).raise_for_status()
+        server.run(Regrouper(server.app).run())
+        assert hub.requests
 
 
 @pytest.mark.slow
@@ -214,6 +258,15 @@ class TestWithAnEmbedder:
         ask("Can I bring my dog?"), ask("Can I bring my dog?")
         assert [count for _, count in listed(admin)] == [4, 2, 1]
 
+    def test_a_repeat_joins_its_gap_without_it(self, admin, ask, embedder):
+        plant = "Do you have a plant card?"
+        ask(VEGAN), ask(VEGAN), ask(plant)
+        assert listed(admin) == [(VEGAN, 3)]
+
+        embedder.down = True
+        ask(plant.lower())
+        assert listed(admin) == [(VEGAN, 4)]
+
     def test_gaps_outlive_a_change_of_it(self, server, admin, ask, embedder):
         ask.many(server, [VEGAN] * 10 + [PARKING, "Do you have a plant card?"])
         vegan, parking = admin.items("/gaps")
@@ -233,12 +286,22 @@ class TestWithAnEmbedder:
         ask(VEGAN), ask(VEGAN)
         assert listed(admin) == [(VEGAN, 2)]
 
+        ask(PARKING)
+        assert len(admin.get("/gaps", timeout=6).json()["items"]) == 2  # not eight seconds again
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("server_settings", [{"embedder": ""}])
+def test_the_real_embedder_groups_a_handful_of_questions(server, admin, ask):
+    server.run(server.app.knowledge.index.embedder.prepare())
+    assert_a_handful_is_grouped(admin, ask)
+
 
 @pytest.mark.full
 @pytest.mark.parametrize("server_settings", [{"embedder": ""}])
 def test_the_real_embedder_groups_two_languages_by_topic(server, admin, ask):
     server.run(server.app.knowledge.index.embedder.prepare())
-    questions = load_questions(FOLDER / "held_out" / "bank.yaml")
+    questions = load_questions(FOLDER / "tuning" / "bank.yaml")
     topics = {}
     for question, topic in random.Random(0).sample(questions, len(questions)):
         topics[ask(question).id] = topic

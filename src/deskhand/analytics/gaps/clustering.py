@@ -19,7 +19,7 @@ from deskhand.llm.embedding import Vectors
 SMALL = 8  # questions, up to which joining can be undone
 _ENOUGH = 80  # clusters, from which on the neighbours alone set the threshold
 _NEIGHBOURS = 10
-_LENIENCY = 0.055  # by which a pair may be less alike than the neighbours
+_LENIENCY = 0.05  # by which a pair may be less alike than the neighbours
 _DAMPED_FROM = 0.04  # the share of the variance at which a direction keeps half of it
 _SPREAD_KEPT = 0.6  # about what whitening leaves of the variance within a gap
 _SIZE_PENALTY = 0.04  # for each doubling: joining two groups by mistake is worse than two questions

@@ -14,13 +14,17 @@ import sqlalchemy as sa
 from deskhand.accounts.store import account_names
 from deskhand.analytics import counting
 from deskhand.analytics.gaps.placement import plan_places, replace_vectors, store_places
+from deskhand.analytics.gaps.repeats import find_originals, place_repeats
 from deskhand.analytics.gaps.summary import lock_gaps, summarize
 from deskhand.analytics.gaps.tables import gap_questions, gaps
-from deskhand.analytics.gaps.vectors import Encoding, encode, method_of
+from deskhand.analytics.gaps.vectors import BY_WORDS, Encoding, encode, method_of
+from deskhand.assistants.assignable import assistant_names
+from deskhand.assistants.store import get_assistant_fields
 from deskhand.base import retry
 from deskhand.base.db import Database
 from deskhand.base.errors import UpstreamError
 from deskhand.base.logs import logger
+from deskhand.llm.embedding.local import LocalEmbedder
 from deskhand.services import Services
 
 _BATCH = 32
@@ -28,6 +32,7 @@ _ATTEMPTS = 3
 _MAX_PAUSE_SECONDS = 2
 _MAX_AWAITED = 500  # questions that a reader waits for. More are left to the background.
 _READER_SECONDS = 8  # for the embedder, and as much again for the rest
+_RETRY_SECONDS = 1  # for an embedder that has not yet made up for its last failure
 _BACKGROUND_SECONDS = 30  # for the embedder, with one batch
 
 _q = gap_questions.c
@@ -38,12 +43,12 @@ _ANSWER_DELETED = gaps.c.document_id.is_(None) & (gaps.c.closed_as == "answered"
 async def catch_up(app: Services, account_id: int) -> bool:
     """Group what is new, before gaps are read. Return False if too much is left."""
     is_counted = await counting.catch_up(app.db, account_id)
-    waiting, has_lost_answers = await app.db.read(_find_work, account_id)
+    waiting, has_lost_answers, words_stand_in = await app.db.read(_find_work, account_id)
     if has_lost_answers:
         await app.db.write(_reopen_unanswered, account_id)
     if waiting >= _MAX_AWAITED:
         return False
-    patience_ends = time.monotonic() + _READER_SECONDS
+    patience_ends = time.monotonic() + (_RETRY_SECONDS if words_stand_in else _READER_SECONDS)
     # On a busy server, something is always new. What was waiting at the start is enough.
     while waiting > 0 and (done := await _group_new(app, account_id, patience_ends)):
         waiting -= done
@@ -77,10 +82,12 @@ class Regrouper:
 
     async def _regroup(self, account_id: int) -> int:
         db, embedder = self._app.db, self._app.knowledge.index.embedder
-        if questions := await db.read(_read_stale, account_id, method_of(embedder)):
-            encoding = await encode(embedder, list(questions.values()))
-            await db.write(replace_vectors, account_id, list(questions), encoding)
-            await _place(db, account_id, list(questions), encoding)
+        questions = await db.read(_read_stale, account_id, method_of(embedder))
+        if not questions or await _is_unwanted_download(self._app, account_id):
+            return 0
+        encoding = await encode(embedder, list(questions.values()))
+        await db.write(replace_vectors, account_id, list(questions), encoding)
+        await _place(db, account_id, list(questions), encoding)
         return len(questions)
 
 
@@ -98,13 +105,31 @@ async def _group_new(app: Services, account_id: int, patience_ends: float) -> in
     """Group a batch of the questions that have no gap, and return how many that was."""
     if not (questions := await app.db.read(_read_questions, account_id, _q.method == "")):
         return 0
-    texts, patience = list(questions.values()), patience_ends - time.monotonic()
-    encoding = None
-    if (embedder := app.knowledge.index.embedder) and patience > 0:
-        with suppress(UpstreamError, TimeoutError):  # `Regrouper` meets it too, and reports it
-            encoding = await asyncio.wait_for(encode(embedder, texts), patience)
-    await _place(app.db, account_id, list(questions), encoding or await encode(None, texts))
+    if originals := await app.db.read(find_originals, questions.keys()):
+        texts, patience = [questions[id] for id in originals], patience_ends - time.monotonic()
+        embedder, encoding = app.knowledge.index.embedder, None
+        if embedder and patience > 0 and not await _is_unwanted_download(app, account_id):
+            with suppress(UpstreamError, TimeoutError):  # `Regrouper` meets it too, and reports it
+                encoding = await asyncio.wait_for(encode(embedder, texts), patience)
+        await _place(app.db, account_id, originals, encoding or await encode(None, texts))
+    if len(originals) < len(questions):
+        await app.db.write(place_repeats, account_id, questions.keys())
     return len(questions)
+
+
+async def _is_unwanted_download(app: Services, account_id: int) -> bool:
+    """Return whether the embedder would be downloaded for an account that uses no knowledge."""
+    embedder = app.knowledge.index.embedder
+    if not (
+        isinstance(embedder, LocalEmbedder) and await asyncio.to_thread(embedder.needs_download)
+    ):
+        return False
+    return not await app.db.read(_may_search_knowledge, account_id)
+
+
+def _may_search_knowledge(conn: sa.Connection, account_id: int) -> bool:
+    settings = (get_assistant_fields(conn, id) for id in assistant_names(conn, account_id))
+    return any("searchKnowledge" not in each.disabled_builtins for each in settings)
 
 
 async def _place(db: Database, account_id: int, ids: Sequence[int], encoding: Encoding) -> None:
@@ -134,13 +159,14 @@ def _read_stale(conn: sa.Connection, account_id: int, method: str) -> _Questions
     return _read_questions(conn, account_id, before) or _read_questions(conn, account_id, after)
 
 
-def _find_work(conn: sa.Connection, account_id: int) -> tuple[int, bool]:
-    """Return how many questions have no gap, and whether a gap's answer has been deleted."""
+def _find_work(conn: sa.Connection, account_id: int) -> tuple[int, bool, bool]:
+    """Return how many questions wait, whether an answer is deleted, and whether words are used."""
     new = sa.select(_q.id).filter_by(account_id=account_id, method="").limit(_MAX_AWAITED)
     waiting = sa.select(sa.func.count()).select_from(new.subquery()).scalar_subquery()
     lost = sa.exists().where(gaps.c.account_id == account_id, _ANSWER_DELETED)
-    count, has_lost_answers = conn.execute(sa.select(waiting, lost)).one()
-    return count, has_lost_answers
+    by_words = sa.exists().where(_q.account_id == account_id, _q.method == BY_WORDS)
+    count, has_lost_answers, words_stand_in = conn.execute(sa.select(waiting, lost, by_words)).one()
+    return count, has_lost_answers, words_stand_in
 
 
 def _reopen_unanswered(conn: sa.Connection, account_id: int) -> None:

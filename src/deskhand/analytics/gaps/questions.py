@@ -1,9 +1,11 @@
 """Stores the open questions of conversations, and erases them."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 import sqlalchemy as sa
 
+from deskhand.analytics.gaps.repeats import fingerprint
 from deskhand.analytics.gaps.summary import lock_gaps, summarize
 from deskhand.analytics.gaps.tables import gap_questions
 from deskhand.analytics.outcomes import OpenQuestion
@@ -19,7 +21,7 @@ def replace_questions(
     found: Mapping[int, Sequence[OpenQuestion]],
 ) -> None:
     """Replace each conversation's questions from a seq on. One that stays keeps its gap."""
-    wanted = {
+    wanted: dict[tuple[int, int], dict[str, Any]] = {
         (conversation_id, question.seq): {
             "at": question.at,
             "text": question.text[:_MAX_LENGTH].replace("\0", ""),
@@ -43,7 +45,10 @@ def replace_questions(
     if gone:
         _delete(conn, account_id, _q.id.in_(gone))
     if wanted:
-        added = [{"conversation_id": id, "seq": seq} | rest for (id, seq), rest in wanted.items()]
+        added = [
+            {"conversation_id": id, "seq": seq, "fingerprint": fingerprint(rest["text"])} | rest
+            for (id, seq), rest in wanted.items()
+        ]
         conn.execute(gap_questions.insert().values(account_id=account_id), added)
 
 

@@ -39,9 +39,11 @@ gap_questions = table(
     sa.Column("method", sa.Text, nullable=False, default=""),
     sa.Column("text", sa.Text, nullable=False),
     sa.Column("vector", sa.LargeBinary),
+    sa.Column("fingerprint", sa.BigInteger),  # a hash of the text
     sa.UniqueConstraint("conversation_id", "seq"),
     sa.Index(None, "gap_id", "at", "conversation_id"),
     sa.Index(None, "account_id", "method", "id"),
+    sa.Index(None, "account_id", "fingerprint", "gap_id"),
 )
 
 # Raised by whoever changes an account's gaps. It is their lock, and shows a plan to be out of date.

@@ -38,6 +38,10 @@ class LocalEmbedder:
     def window(self) -> int:
         return self._bert.window
 
+    def needs_download(self) -> bool:
+        """Return whether any of its files is missing. This reads the disk."""
+        return not all((self._folder / name).exists() for name in _FILES)
+
     def count_tokens(self, text: str) -> int:
         return self._bert.count_tokens(text)
 
@@ -69,7 +73,7 @@ class LocalEmbedder:
         return await asyncio.get_running_loop().run_in_executor(thread, self._bert.embed, texts)
 
     async def _load(self, report: OnProgress) -> Bert:
-        if not await asyncio.to_thread(lambda: all((self._folder / f).exists() for f in _FILES)):
+        if await asyncio.to_thread(self.needs_download):
             await self._download(report)
         report(Progress("loading"))
         try:
