@@ -6,7 +6,6 @@ is counted again.
 """
 
 import asyncio
-import logging
 import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -27,14 +26,13 @@ from deskhand.analytics.tables import contributions
 from deskhand.assistants.tables import assistants
 from deskhand.base import clock
 from deskhand.base.db import Database
+from deskhand.base.logs import logger
 from deskhand.conversations import log
 from deskhand.conversations.conversation import CUSTOMER_ORIGINS
 from deskhand.conversations.phrasebook import DEFAULT_TIMEZONE
 from deskhand.conversations.tables import conversations, usage
 from deskhand.llm.interface import Usage
 from deskhand.tools.tables import calls
-
-logger = logging.getLogger(__name__)
 
 NANO = 10**9
 _BATCH = 100
@@ -202,7 +200,7 @@ def _read_episodes(
         raise
     except Exception as error:
         # Only the type, since the error's text may quote the customer.
-        logger.error("Conversation %s counts as unanswered: %s", head.id, type(error).__name__)
+        logger.error("counted as unanswered", conversation=head.id, cause=type(error).__name__)
         day = (head.created_at if start == 1 else head.updated_at).astimezone(zone).date()
         return [Episode(start, Counter([Key(day, "conversations", "unanswered")]), ())]
 
