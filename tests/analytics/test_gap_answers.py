@@ -1,5 +1,6 @@
 """Answering a gap through the API."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -71,7 +72,9 @@ def test_no_personal_detail_reaches_the_knowledge_or_the_audit(admin, assistant,
     for text in (draft["text"], " ", "a\0"):
         refused = admin.post(f"{path}/answer", json={"text": text})
         assert (refused.status_code, refused.json()["field"]) == (422, "text")
-    saved = admin.post(f"{path}/answer", json={"text": ANSWER}).json()
+    as_curl_sends = {"Content-Type": "application/x-www-form-urlencoded"}
+    body = json.dumps({"text": ANSWER})
+    saved = admin.post(f"{path}/answer", content=body, headers=as_curl_sends).json()
     document = f"/knowledge/{saved['document_id']}"
     paths = (document, f"{document}/versions", "/audit", "/knowledge/search?q=vegan")
     kept = "".join(admin.get(each).text for each in paths)

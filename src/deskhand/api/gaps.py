@@ -7,8 +7,9 @@ from deskhand.analytics.gaps.answers import AnsweredGap, NewAnswer
 from deskhand.analytics.gaps.drafts import Draft, draft_answer
 from deskhand.analytics.gaps.grouping import catch_up
 from deskhand.analytics.gaps.store import Gap, GapPage, GapQuestion, GapStatus
-from deskhand.api.dependencies import Admin, App, Paging, PathId, Staff
+from deskhand.api.dependencies import Admin, App, Body, Paging, PathId, Staff, request_body
 from deskhand.base.pagination import Page
+from deskhand.base.validation import validated
 
 router = APIRouter(prefix="/gaps", tags=["Results"])
 
@@ -40,10 +41,10 @@ async def get_gap_draft(actor: Admin, app: App, id: PathId) -> Draft:
     return await draft_answer(app, actor.account_id, id)
 
 
-@router.post("/{id}/answer")
-async def answer_gap(actor: Admin, app: App, id: PathId, answer: NewAnswer) -> AnsweredGap:
+@router.post("/{id}/answer", openapi_extra=request_body(NewAnswer))
+async def answer_gap(actor: Admin, app: App, id: PathId, body: Body) -> AnsweredGap:
     """Add an answer to the knowledge, and close the gap. It returns once a search finds it."""
-    return await answers.answer_gap(app, actor, id, answer)
+    return await answers.answer_gap(app, actor, id, validated(NewAnswer, body))
 
 
 @router.post("/{id}/dismiss")
