@@ -7,7 +7,7 @@ At both sizes, all conversations lie in the last 30 days, so that the pages have
 
 import random
 from datetime import timedelta
-from time import perf_counter
+from time import perf_counter, sleep
 from uuid import UUID
 
 from benchmarks.console import BATCH, compare, empty_console
@@ -99,7 +99,12 @@ def filled_console(stack, size):
     server.run(count_in_background(db))
     figures = server.admin.get("/statistics", params={"days": 30}).json()
     assert (figures["conversations"], figures["complete"]) == (size, True), figures
-    print(f"{size} conversations stored and counted in {perf_counter() - began:.0f} s", flush=True)
+    while not server.admin.get("/gaps").json()["complete"]:
+        sleep(1)
+    print(
+        f"{size} conversations stored, counted and grouped in {perf_counter() - began:.0f} s",
+        flush=True,
+    )
     return console
 
 
