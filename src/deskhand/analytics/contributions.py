@@ -13,16 +13,16 @@ from deskhand.analytics.daily_counts import ConversationFigure, Key
 from deskhand.analytics.outcomes import Assessment, OpenQuestion, assess
 from deskhand.conversations.entries import Entry, Message, OwnerChange
 from deskhand.tools.tables import calls
+from deskhand.tools.traces import IS_OWN_CALL
 
 NEW_EPISODE_AFTER = timedelta(hours=24)
 _MILLISECOND = timedelta(milliseconds=1)
 _UNITS = (3_600_000, 60_000, 1_000, 1)  # in milliseconds
 
-# The calls of the business's own tools, without those that got an earlier call's result.
 OWN_CALLS = sa.select(
     *calls.c["conversation_id", "call_seq", "at", "tool", "tool_id", "outcome", "sent"],
     *calls.c["duration_ms", "waited_for", "rules"],
-).where(calls.c.tool_id.is_not(None) | calls.c.sent, ~calls.c.replayed)
+).where(IS_OWN_CALL)
 CallRow = sa.Row[*tuple[Any, ...]]
 
 

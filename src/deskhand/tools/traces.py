@@ -61,17 +61,14 @@ _INSERT = Statement(calls.insert().inline())
 _TRACES = sa.select(calls, conversations.c.uuid).outerjoin_from(calls, conversations)
 RECENT_CALLS = 100
 WITH_A_CUSTOMER = conversations.c.origin.in_(CUSTOMER_ORIGINS)
+# A call of one of the business's own tools, unless it got an earlier call's result.
+IS_OWN_CALL = (calls.c.tool_id.is_not(None) | calls.c.sent) & ~calls.c.replayed
 # The calls of the business's own tools for customers. The join drops connection tests. One that
 # waited is stored as refused, and counts as the call that it goes on as.
 COUNTED_CALLS = (
     sa.select(calls.c.outcome, calls.c.sent, calls.c.duration_ms)
     .join_from(calls, conversations)
-    .where(
-        WITH_A_CUSTOMER,
-        calls.c.tool_id.is_not(None) | calls.c.sent,
-        calls.c.outcome != "refused",
-        ~calls.c.replayed,
-    )
+    .where(WITH_A_CUSTOMER, IS_OWN_CALL, calls.c.outcome != "refused")
 )
 
 

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from uuid import UUID
 
 import sqlalchemy as sa
@@ -125,7 +125,7 @@ def _earlier_answer(conn: sa.Connection, gap: Gap, asked: list[int]) -> Draft | 
         return None
     saved = read_answer(conn, document)
     readers = None if saved.assistant_ids is None else sorted({*saved.assistant_ids, *asked})
-    return Draft(saved.question, saved.wordings, saved.text, readers)
+    return replace(saved, assistant_ids=readers)
 
 
 class Redactor:

@@ -17,15 +17,15 @@ from deskhand.analytics.gaps.reasons import read_reasons
 from deskhand.analytics.gaps.store import GapStatus
 from deskhand.analytics.statistics import load_statistics
 from deskhand.assistants.assignable import assistant_names, list_assignable
-from deskhand.base.errors import Conflict, Invalid
+from deskhand.base.errors import Invalid
 from deskhand.base.pagination import PageRequest
 from deskhand.base.secrets import digest
 from deskhand.base.validation import MAX_ID, Id, validated
 from deskhand.console.overview.formats import Formats
+from deskhand.console.scenarios.routes import run_saved
 from deskhand.console.shell.context import Admin, RequestContext, Staff
 from deskhand.console.shell.translation import N_
 from deskhand.scenarios.from_gap import add_gap_scenario, find_gap_scenario
-from deskhand.scenarios.suite import start_run
 
 router = APIRouter(prefix="/gaps")
 
@@ -106,13 +106,7 @@ async def reopen(ctx: Admin, id: Id) -> Response:
 
 @router.post("/{id}/scenario")
 async def add_scenario(ctx: Admin, id: Id) -> Response:
-    scenario_id = await ctx.db.write(add_gap_scenario, ctx.account_id, id)
-    try:
-        run_id = await ctx.db.write(start_run, ctx.account_id, scenario_id)
-    except Conflict:
-        toast = ctx._("Saved, but not run: another run is going.")
-        return ctx.done(f"/scenarios/{scenario_id}", toast)
-    return ctx.done(f"/scenarios/runs/{run_id}")
+    return await run_saved(ctx, await ctx.db.write(add_gap_scenario, ctx.account_id, id))
 
 
 async def _read_form(ctx: RequestContext) -> NewAnswer:

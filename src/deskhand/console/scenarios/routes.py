@@ -166,6 +166,11 @@ async def _read_form(ctx: RequestContext) -> tuple[Scenario, str]:
 async def _after_save(ctx: RequestContext, id: int) -> Response:
     if "run" not in await ctx.form():
         return ctx.done(f"/scenarios/{id}", ctx._("The scenario was saved."))
+    return await run_saved(ctx, id)
+
+
+async def run_saved(ctx: RequestContext, id: int) -> Response:
+    """Run a scenario that was just saved, or show it if another run is going."""
     try:
         return await _run(ctx, id)
     except Conflict:
